@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: demo test lint
+
+demo: .venv/.installed
+	$(BIN)/tropes analyze apps/assets/sample.txt
+
+test: .venv/.installed-dev
+	$(BIN)/python -m pytest
+
+# mypy cannot follow setup.py's mapping of folders to packages, so it reads them through links.
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	rm -rf build/types && mkdir -p build/types/tropes
+	cd build/types && ln -s ../../apps tropes_apps && cd tropes && ln -s ../../../modeling/*.py ../../../eval ../../../train ../../../hub_configs .
+	MYPYPATH=build/types $(BIN)/mypy -p tropes -p tropes_apps
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml setup.py constraints.txt | $(BIN)/python
+	$(INSTALL) .
+	touch $@
+
+.venv/.installed-dev: pyproject.toml setup.py constraints.txt | $(BIN)/python
+	$(INSTALL) ".[dev]"
+	touch $@ .venv/.installed

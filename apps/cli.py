@@ -1,0 +1,36 @@
+"""The `tropes` command. Each subcommand imports torch only once it runs, so that `--help` is instant."""
+
+import logging
+import os
+import sys
+
+import typer
+
+from tropes_apps import evaluate_command, train_command
+from tropes_apps.mistakes import explain_mistake
+
+app = typer.Typer(
+    help="Find the metaphors and puns in English text, and say what they mean.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(train_command.train)
+app.command()(evaluate_command.evaluate)
+
+
+def main() -> None:
+    """Run a command. A user's mistake ends in a line or two on stderr, and a status of 1."""
+    # oneDNN keeps a kernel for every shape that it has met, which grows to gigabytes on real text.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "256")
+    os.environ.setdefault("LRU_CACHE_CAPACITY", "256")
+    for package in ("tropes", "tropes_apps"):
+        logger = logging.getLogger(package)
+        logger.addHandler(logging.StreamHandler())
+        logger.setLevel(logging.INFO)
+        logger.propagate = False
+    try:
+        app(prog_name="tropes")
+    except (OSError, ValueError, ImportError) as error:
+        sys.exit(f"Error: {explain_mistake(error)}")

@@ -1,0 +1,1 @@
+"""Corpus readers, metrics, benchmarks and the published results."""

@@ -1,0 +1,40 @@
+"""`tropes evaluate`: picks the evaluation that suits a model and its data."""
+
+from pathlib import Path
+from typing import Any
+
+from tropes.analysis import load_config, load_pipeline
+from tropes.eval.metaphor_corpora import READERS
+from tropes.eval.metaphor_evaluation import evaluate_corpus, evaluate_rows
+from tropes.eval.pun_evaluation import evaluate_own_puns, rescore_answers
+from tropes.eval.results_file import results_folder
+from tropes.pipeline_base import Progress
+
+
+def evaluate_model(
+    model: str, *, data: Path, dataset: str | None = None, dtype: str | None = None, progress: Progress | None = None
+) -> dict[str, Any]:
+    """Score a model, and return its figures with the name of the `dataset`.
+
+    Args:
+        model: A bundled name, a folder or a Hub id.
+        data: A folder of corpora, or one labelled file.
+        dataset: Which corpus of the folder. By default VUA20 for metaphors and SemEval for puns.
+        dtype: As for `pipeline`. By default the tuned path is scored.
+        progress: Called with the share of the work that is done.
+    """
+    kind = load_config(model).model_type
+    suitable = list(READERS) if kind == "basicbert" else ["semeval"]
+    dataset = (dataset or ("vua20" if kind == "basicbert" else "semeval")).lower()
+    if dataset not in suitable:
+        raise ValueError(f"A {kind} model is scored on {', '.join(suitable)}, not on {dataset!r}.")
+    if kind != "basicbert" and not data.is_file():
+        return {"dataset": dataset} | rescore_answers(results_folder(model), data, model_type=kind)
+    pipeline = load_pipeline(model, kind, dtype=dtype)
+    if not data.is_file():
+        return {"dataset": dataset} | evaluate_corpus(pipeline, dataset, data, progress=progress)
+    if kind != "basicbert":
+        return {"dataset": data.name} | evaluate_own_puns(pipeline, data)
+    from tropes.eval.labelled_words import read_labelled_words
+
+    return {"dataset": data.name} | evaluate_rows(pipeline, read_labelled_words(data).to_list(), progress=progress)

@@ -1,0 +1,111 @@
+"""Reads SemEval-2017 task 7, its answer files, and the folds that every reported score uses."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+from datasets import Dataset, DatasetDict
+
+from tropes.eval.files import find_corpus_file, read_text, require_corpus_file
+from tropes.inflection import stem
+from tropes.pun_text import read_units
+
+KINDS = ("homographic", "heterographic")
+SUBTASKS = ("detection", "location", "interpretation")
+FOLDS = 10
+FOLD_COLUMNS = ("fold", "fold_by_pun_word")
+
+Row = dict[str, Any]
+
+
+def read_semeval(data: Path) -> DatasetDict:
+    """Read the three subtasks, each as a split with both kinds of pun.
+
+    Every row has `id`, `kind`, `words`, `word_ids`, `fold`, `fold_by_pun_word`, `has_pun`, and `pun_index`,
+    which is -1 where there is no pun. Interpretation adds `senses`: the two meanings' lists of sense keys.
+    """
+    located = {key: word for kind in KINDS for key, (word,) in read_answers(gold_file(data, "location", kind)).items()}
+    splits: dict[str, list[Row]] = {subtask: [] for subtask in SUBTASKS}
+    for subtask, rows in splits.items():
+        for kind in KINDS:
+            gold = read_answers(gold_file(data, subtask, kind))
+            for row in _read_texts(_corpus_file(data, subtask, kind, "xml")):
+                ids = row["word_ids"]
+                if subtask == "interpretation":
+                    pun = next((word for word in ids if word in gold), None)
+                    row["senses"] = [keys.split(";") for keys in gold.get(pun or "", ())]
+                else:
+                    pun = located.get(row["id"])
+                rows.append(row | {"kind": kind, "has_pun": pun in ids, "pun_index": ids.index(pun) if pun in ids else -1})
+    folds = _read_folds(data) or make_folds(splits["detection"])
+    if missing := [row["id"] for rows in splits.values() for row in rows if row["id"] not in folds]:
+        raise ValueError(f"folds.tsv in {data} has no fold for {missing[0]}. Mend it, or remove it to get seeded folds.")
+    return DatasetDict(
+        {
+            subtask: Dataset.from_list([row | dict(zip(FOLD_COLUMNS, folds[row["id"]], strict=True)) for row in rows])
+            for subtask, rows in splits.items()
+        }
+    )
+
+
+def gold_file(data: Path, subtask: str, kind: str) -> Path:
+    """Find the answer key of a subtask."""
+    return _corpus_file(data, subtask, kind, "gold")
+
+
+def read_answers(path: Path) -> dict[str, list[str]]:
+    """Read a file in the task's answer format: an id and its answer's fields on each line."""
+    return {fields[0]: fields[1:] for line in read_text(path).splitlines() if (fields := line.split())}
+
+
+def write_answers(path: Path, answers: Mapping[str, Sequence[str]]) -> None:
+    """Write what `read_answers` reads, in the corpus's order."""
+    order = sorted(answers, key=lambda key: [part.zfill(9) for part in key.split("_")])
+    path.write_text("".join("\t".join([key, *answers[key]]) + "\n" for key in order), encoding="utf-8")
+
+
+def make_folds(rows: Sequence[Row]) -> dict[str, tuple[int, int]]:
+    """Deal texts into seeded folds. Duplicates stay together, and in the second kind so do pun words' stems."""
+    texts = {row["id"]: " ".join(unit.form for unit in read_units(" ".join(row["words"])) if unit.is_word) for row in rows}
+    stems = {texts[row["id"]]: stem(row["words"][row["pun_index"]]) for row in rows if row["has_pun"]}
+    by_text = _deal(texts.items())
+    by_stem = _deal((key, stems.get(text, text)) for key, text in texts.items())
+    # Two copies of a text may disagree on the pun word; the word then decides.
+    by_word = {stem(row["words"][row["pun_index"]]): by_stem[row["id"]] for row in rows if row["has_pun"]}
+    by_stem |= {row["id"]: by_word[stem(row["words"][row["pun_index"]])] for row in rows if row["has_pun"]}
+    return {key: (by_text[key], by_stem[key]) for key in texts}
+
+
+def _deal(members: Iterable[tuple[str, str]]) -> dict[str, int]:
+    groups = defaultdict(list)
+    for key, group in members:
+        groups[group].append(key)
+    shuffled = random.Random(0).sample(sorted(groups), len(groups))
+    folds: list[list[str]] = [[] for _ in range(FOLDS)]
+    for group in sorted(shuffled, key=lambda name: -len(groups[name])):
+        min(folds, key=len).extend(groups[group])
+    return {key: number for number, fold in enumerate(folds) for key in fold}
+
+
+def _corpus_file(data: Path, subtask: str, kind: str, suffix: str) -> Path:
+    return require_corpus_file(data, f"subtask{SUBTASKS.index(subtask) + 1}-{kind}-test.{suffix}", corpus="semeval")
+
+
+def _read_texts(path: Path) -> list[Row]:
+    try:
+        corpus = ElementTree.parse(path).getroot()
+    except ElementTree.ParseError as error:
+        raise ValueError(f"{path} is damaged ({error}). Download the task's archive again.") from error
+    return [
+        {"id": text.get("id"), "words": [word.text or "" for word in text], "word_ids": [word.get("id") for word in text]}
+        for text in corpus
+    ]
+
+
+def _read_folds(data: Path) -> dict[str, tuple[int, int]]:
+    path = find_corpus_file(data, "folds.tsv", corpus="semeval2017_task7")
+    rows = read_answers(path) if path else {}
+    return {key: (int(one[0]), int(one[1])) for key, one in rows.items() if len(one) == 2 and "".join(one).isdigit()}

@@ -1,0 +1,1 @@
+"""The bundled models: a folder each, with its config, recipe and weights."""

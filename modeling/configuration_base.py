@@ -1,0 +1,50 @@
+"""What every model's `config.json` holds."""
+
+from typing import Any
+
+from transformers import AutoConfig, PreTrainedConfig
+
+from .errors import CheckpointError
+
+FORMAT_VERSION = 1
+
+
+class TropesConfig(PreTrainedConfig):
+    """Settings shared by the three models.
+
+    Args:
+        encoder_config: The config of a BERT-like encoder, or its dictionary.
+        base_encoder: The public encoder that training started from.
+        base_fingerprint: A digest of that encoder's weights. A delta is valid on these alone.
+        is_delta: Whether the checkpoint is a delta over `base_encoder` rather than whole weights.
+        format_version: The layout of the checkpoint. A release opens every earlier one.
+    """
+
+    sub_configs = {"encoder_config": AutoConfig}
+
+    def __init__(
+        self,
+        *,
+        encoder_config: PreTrainedConfig | dict[str, Any] | None = None,
+        base_encoder: str | None = None,
+        base_fingerprint: str | None = None,
+        is_delta: bool = False,
+        format_version: int = FORMAT_VERSION,
+        **kwargs: Any,
+    ) -> None:
+        if format_version > FORMAT_VERSION:
+            raise CheckpointError(
+                f"This checkpoint has format_version {format_version}, and this release of tropes reads up to "
+                f"{FORMAT_VERSION}. Upgrade tropes."
+            )
+        # Always copy: sharing a live encoder's config resets its attention, and it then ignores the mask.
+        if isinstance(encoder_config, PreTrainedConfig):
+            encoder_config = encoder_config.to_dict()
+        settings = dict(encoder_config or {"model_type": "roberta"})
+        settings.pop("_name_or_path", None)
+        self.encoder_config = AutoConfig.for_model(**settings)
+        self.base_encoder = base_encoder
+        self.base_fingerprint = base_fingerprint
+        self.is_delta = is_delta
+        self.format_version = format_version
+        super().__init__(**kwargs)

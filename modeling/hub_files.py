@@ -1,0 +1,114 @@
+"""Finds a checkpoint's files and its base encoder, in a folder or on the Hub."""
+
+import hashlib
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import torch
+from huggingface_hub import get_hf_file_metadata, hf_hub_url
+from transformers import MODEL_MAPPING, AutoConfig, AutoModel, AutoTokenizer, PreTrainedConfig, PreTrainedModel
+from transformers.utils import cached_file, logging
+
+from .errors import CheckpointError
+
+_HUB_OPTIONS = ("cache_dir", "force_download", "local_files_only", "proxies", "revision", "subfolder", "token")
+_Loaded = TypeVar("_Loaded")
+
+
+def hub_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Keep the arguments of `from_pretrained` that say where files come from."""
+    return {name: options[name] for name in _HUB_OPTIONS if options.get(name) is not None}
+
+
+def find_file(checkpoint: str | Path, name: str, options: Mapping[str, Any]) -> Path:
+    """Return one file of a checkpoint, downloading it if need be."""
+    try:
+        return Path(cached_file(str(checkpoint), name, **hub_options(options)))
+    except OSError as error:
+        raise CheckpointError(
+            f"The model {checkpoint} has no {name}, or it cannot be fetched. Copy or download the model again."
+        ) from error
+
+
+@contextmanager
+def quiet_loading(*, progress: bool = False) -> Iterator[None]:
+    """Hide transformers' progress bars and its report of the pre-training head that an encoder leaves behind."""
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()
+    hidden = {} if progress else {"disable": True}
+    hook = logging.set_tqdm_hook(lambda bar, args, options: bar(*args, **options | hidden))
+    try:
+        yield
+    finally:
+        logging.set_tqdm_hook(hook)
+        logging.set_verbosity(verbosity)
+
+
+def encoder_options(config: PreTrainedConfig) -> dict[str, bool]:
+    """The arguments that build an encoder without a pooler, which no model here reads."""
+    accepted = inspect.signature(MODEL_MAPPING[type(config)].__init__).parameters
+    return {"add_pooling_layer": False} if "add_pooling_layer" in accepted else {}
+
+
+def load_base_encoder(name: str, options: Mapping[str, Any] | None = None) -> PreTrainedModel:
+    """Load a public encoder in float32, from the cache if it is there."""
+
+    def load(**where: Any) -> tuple[PreTrainedModel, dict[str, Any]]:
+        config = AutoConfig.from_pretrained(name, **where)
+        return AutoModel.from_pretrained(
+            name, config=config, dtype=torch.float32, output_loading_info=True, **encoder_options(config), **where
+        )
+
+    encoder, report = _fetch(name, load, options or {})
+    if report["missing_keys"]:
+        raise CheckpointError(
+            f"The encoder {name} lacks the tensor {min(report['missing_keys'])}. Delete it and download it again."
+        )
+    return encoder
+
+
+def load_base_tokenizer(name: str, options: Mapping[str, Any] | None = None) -> Any:
+    """Load a public encoder's tokenizer, from the cache if it is there."""
+
+    def load(**where: Any) -> Any:
+        tokenizer = AutoTokenizer.from_pretrained(name, **where)
+        # Without its files, transformers returns a tokenizer that knows only its special tokens.
+        if len(tokenizer) <= len(tokenizer.all_special_tokens):
+            raise OSError("its tokenizer files are missing")
+        return tokenizer
+
+    return _fetch(name, load, options or {})
+
+
+def _fetch(name: str, load: Callable[..., _Loaded], options: Mapping[str, Any]) -> _Loaded:
+    where = {key: options[key] for key in ("cache_dir", "token") if options.get(key) is not None}
+    try:
+        with quiet_loading():
+            return load(local_files_only=True, **where)
+    except Exception as error:  # Not in the cache, or not whole.
+        cause = error
+    if not options.get("local_files_only"):
+        try:
+            # Fails at once when the Hub is out of reach; loading would retry for minutes.
+            if not Path(name).is_dir():
+                get_hf_file_metadata(hf_hub_url(name, "config.json"), token=where.get("token"), timeout=10)
+            with quiet_loading(progress=True):
+                return load(**where)
+        except Exception as error:
+            cause = error
+    raise CheckpointError(
+        f"The encoder {name} is not on this machine and could not be downloaded ({type(cause).__name__}). "
+        f"Connect to the internet once, or run `hf download {name}` elsewhere and copy that cache to HF_HOME."
+    ) from cause
+
+
+def fingerprint(encoder: PreTrainedModel) -> str:
+    """Digest a sample of every matrix of an encoder: enough to tell two sets of weights apart at once."""
+    digest = hashlib.sha256()
+    for _, weight in sorted(encoder.state_dict().items()):
+        if weight.is_floating_point() and weight.ndim == 2:
+            digest.update(weight[-1].float().cpu().numpy().tobytes())
+    return digest.hexdigest()[:16]

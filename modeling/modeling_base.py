@@ -1,0 +1,96 @@
+"""What the three models share: an encoder, a processor, and loading that never leaves a weight at random."""
+
+import copy
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from safetensors import SafetensorError
+from torch import Tensor
+from transformers import AutoModel, PreTrainedModel
+
+from .configuration_base import TropesConfig
+from .delta import DELTA_FILE, merge_delta
+from .errors import CheckpointError, PipelineLoadError
+from .hub_files import encoder_options, find_file, hub_options, quiet_loading
+from .pipeline_base import TropesPipeline
+from .processing_base import TropesProcessor
+from .tuned_encoder import tune_encoder
+
+
+class TropesPreTrainedModel(PreTrainedModel):
+    """A BERT-like encoder with heads. Its `processor` is loaded and saved with it, as it indexes its tables."""
+
+    processor_class: ClassVar[type[TropesProcessor]]
+    pipeline_class: ClassVar[type[TropesPipeline]]
+    base_model_prefix = "tropes"
+    accepts_loss_kwargs = True
+    _supports_sdpa = True
+
+    def __init__(self, config: TropesConfig) -> None:
+        super().__init__(config)
+        self.encoder = AutoModel.from_config(config.encoder_config, **encoder_options(config.encoder_config))
+        self.processor: Any = None
+
+    def encode(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+        """Run the encoder once, and return `(batch, tokens, width)` in the precision of the heads."""
+        hidden = self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
+        return hidden.to(self.classifier.weight.dtype)
+
+    def tuned(self) -> Self:
+        """Return a faster stand-in for inference. It shares this model's heads, and leaves the model as it is."""
+        stand_in = copy.copy(self)
+        stand_in._modules = self._modules | {"encoder": tune_encoder(self.encoder)}
+        return stand_in.eval()
+
+    @classmethod
+    def from_pretrained(cls, pretrained_model_name_or_path: str | Path, *args: Any, **options: Any) -> Self:
+        """Load whole weights or a delta, with the processor.
+
+        Raises:
+            CheckpointError: A file is damaged, a tensor is missing, or the base encoder cannot be had.
+        """
+        try:
+            return cls._load(pretrained_model_name_or_path, *args, **options)
+        except CheckpointError as error:
+            if "_from_pipeline" in options:
+                raise PipelineLoadError(str(error)) from None
+            raise
+
+    @classmethod
+    def _load(cls, checkpoint: str | Path, *args: Any, **options: Any) -> Any:
+        wants_report = options.pop("output_loading_info", False)
+        config = options.pop("config", None)
+        if config is None or isinstance(config, str | Path):
+            config, unused = cls.config_class.from_pretrained(
+                config or checkpoint, return_unused_kwargs=True, **options
+            )
+            options = unused | hub_options(options)
+        else:
+            config = copy.deepcopy(config)
+        source: str | Path | None = checkpoint
+        if config.is_delta:
+            options["state_dict"] = merge_delta(find_file(checkpoint, DELTA_FILE, options), config, options)
+            source, config.is_delta = None, False
+        # Mismatches are let through only to be reported by name below.
+        options |= {"config": config, "output_loading_info": True, "ignore_mismatched_sizes": True}
+        try:
+            with quiet_loading():
+                model, report = super().from_pretrained(source, *args, **options)
+        except (SafetensorError, OSError) as error:
+            raise CheckpointError(
+                f"The weights of {checkpoint} are missing or damaged ({error}). Copy or download the model again."
+            ) from error
+        if faults := [*sorted(report["missing_keys"]), *sorted(name for name, *_ in report["mismatched_keys"])]:
+            raise CheckpointError(
+                f"The model {checkpoint} lacks the tensor {faults[0]}, or has it in another shape than its "
+                "config.json says. Copy or download the model again."
+            )
+        model.processor = cls.processor_class.from_pretrained(checkpoint, **hub_options(options))
+        model.name_or_path = model.config.name_or_path = str(checkpoint)
+        return (model, report) if wants_report else model
+
+    def save_pretrained(self, save_directory: str | Path, is_main_process: bool = True, **options: Any) -> None:
+        """Write whole weights and the processor."""
+        if self.processor is not None and is_main_process:
+            self.processor.save_pretrained(save_directory)
+        super().save_pretrained(save_directory, is_main_process=is_main_process, **options)

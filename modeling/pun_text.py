@@ -1,0 +1,162 @@
+"""How the pun models read text: one spelling for all ways of typing a joke, and the runs that are judged."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+import regex
+
+from .text import SENTENCE_ENDS, Word, count_line_breaks, is_word, normalize, split_sentences, split_windows
+
+MAX_RUN_UNITS = 60
+"""A longer sentence is read in windows."""
+
+_WHOLE_PASSAGE_UNITS = 44
+_PAIR_UNITS = 28
+_ATOM = regex.compile(r"(?:(?:[^\P{L}ʼ]|\p{N})\p{M}*)(?:\p{Cf}*(?:[^\P{L}ʼ]|\p{N})\p{M}*)*|\S")
+_CLITICS = frozenset({"s", "t", "m", "d", "ll", "re", "ve"})
+_MARKS = {mark: mark for mark in ".,;:?()%$&/"} | {"!": ".", "...": ".", "-": "-", "—": "-"}
+_ATTACHED = frozenset(".,;:?)%")
+
+
+class Unit(NamedTuple):
+    """A word or a mark as the pun models read it.
+
+    Attributes:
+        form: In lower case, with its clitic: `baker's`.
+        start: Where it lies in the text, without a clitic other than `n't`.
+        end: Likewise.
+    """
+
+    form: str
+    start: int
+    end: int
+
+    @property
+    def key(self) -> str:
+        """What to look up in a dictionary: `baker`."""
+        return self.form if self.form.endswith("'t") else self.form.partition("'")[0]
+
+    @property
+    def is_word(self) -> bool:
+        return self.form not in _MARKS
+
+
+def read_units(text: str, start: int = 0, end: int | None = None) -> list[Unit]:
+    """Read part of a text, so that `Don’t!`, `don't` and the corpus's `don ' t .` all come out alike.
+
+    The corpus splits words at hyphens and apostrophes, has few quotes, and shouts some of its jokes. So
+    case, quotes, exclamation marks and emoji are set aside: they would tell a joke's source, not its pun.
+    """
+    units: list[Unit] = []
+    after_apostrophe = False
+    for atom in _ATOM.finditer(text, start, len(text) if end is None else end):
+        form = normalize(atom[0]).lower()
+        if after_apostrophe and form in _CLITICS and units and units[-1].is_word:
+            last = units.pop()
+            if (last.form, form) == ("n", "t") and units and units[-1].is_word:  # VUA's `do n't`
+                last = units[-1]._replace(form=units.pop().form + "n")
+            units.append(Unit(f"{last.form}'{form}", last.start, atom.end() if form == "t" else last.end))
+        elif is_word(atom[0]) and is_word(form):
+            units.append(Unit(form, *atom.span()))
+        elif form in _MARKS and units and units[-1].form != _MARKS[form]:
+            units.append(Unit(_MARKS[form], *atom.span()))
+        after_apostrophe = form == "'"
+    return units
+
+
+def spell_units(units: Sequence[Unit]) -> list[str]:
+    """Write units as ordinary prose for the encoder, a piece for each, and a last full stop if there is none."""
+    pieces = []
+    opens = True
+    for form, *_ in units:
+        capital = opens or form == "i" or form.startswith("i'")
+        pieces.append(form if form in _ATTACHED else " " + (form.capitalize() if capital else form))
+        opens = form in (".", "?")
+    return pieces if opens else [*pieces, "."]
+
+
+def split_passages(text: str) -> Iterator[list[list[Unit]]]:
+    """Yield each passage as its sentences.
+
+    A passage ends at a blank line, and at a line break after a sentence that is not a question: that is how
+    jokes are listed. Any other line break is a hard wrap.
+    """
+    passage: list[list[Unit]] = []
+    previous: list[Word] = []
+    for sentence in _split_listed_sentences(text):
+        if previous and passage:
+            breaks = count_line_breaks(text[previous[-1].end : sentence[0].start])
+            if breaks > 1 or (breaks and _closing_mark(previous) != "?"):
+                yield passage
+                passage = []
+        units = read_units(text, sentence[0].start, sentence[-1].end)
+        if any(unit.is_word for unit in units):
+            passage.append(units)
+        previous = sentence
+    if passage:
+        yield passage
+
+
+def _split_listed_sentences(text: str) -> Iterator[list[Word]]:
+    """Also end a sentence at a line that closes with a mark, even if the next line starts in lower case."""
+    for sentence in split_sentences(text):
+        cuts = [
+            index
+            for index, (word, following) in enumerate(pairwise(sentence), start=1)
+            if count_line_breaks(text[word.end : following.start]) and normalize(word.text) in SENTENCE_ENDS
+        ]
+        yield from (sentence[start:end] for start, end in pairwise([0, *cuts, len(sentence)]))
+
+
+def _closing_mark(sentence: Sequence[Word]) -> str:
+    return next((form for word in reversed(sentence) if (form := normalize(word.text)) in SENTENCE_ENDS), "")
+
+
+def split_runs(passage: Sequence[Sequence[Unit]]) -> list[list[Unit]]:
+    """Return what is judged of a passage: all of a short one, or each sentence and each likely pair."""
+    whole = join_sentences(passage)
+    # A joke takes a few sentences at most; marks within one, such as an ellipsis, vary with the typing.
+    if len(whole) <= _WHOLE_PASSAGE_UNITS and (len(passage) <= 3 or len(whole) <= _PAIR_UNITS):
+        return [whole] if whole else []
+    runs = []
+    for sentence in passage:
+        windows = split_windows([1] * len(sentence), limit=MAX_RUN_UNITS)
+        runs += [list(sentence[read.start : read.stop]) for read, _ in windows]
+    for first, second in pairwise(passage):
+        if len(first) + len(second) <= (_WHOLE_PASSAGE_UNITS if first[-1].form == "?" else _PAIR_UNITS):
+            runs.append(join_sentences([first, second]))
+    return [run for run in runs if any(unit.is_word for unit in run)]
+
+
+def join_sentences(sentences: Sequence[Sequence[Unit]]) -> list[Unit]:
+    """Run sentences together."""
+    return [unit for sentence in sentences for unit in sentence]
+
+
+def find_unit(units: Sequence[Unit], start: int, end: int) -> int | None:
+    """Return the index of the word that a span of the text selects, or of the longest of several."""
+    overlaps = [(min(end, unit.end) - max(start, unit.start), index) for index, unit in enumerate(units) if unit.is_word]
+    size, index = max(overlaps, default=(0, 0))
+    return index if size > 0 else None
+
+
+def find_word(text: str, word: str) -> tuple[int, int]:
+    """Return the span of a word or phrase's last occurrence, whatever its case and quotes.
+
+    Raises:
+        ValueError: The text does not have it.
+    """
+    units = [unit for unit in read_units(text) if unit.is_word]
+    wanted = [unit for unit in read_units(word) if unit.is_word]
+    for first in reversed(range(len(units) - len(wanted) + 1 if wanted else 0)):
+        found = units[first : first + len(wanted)]
+        if all(own.form in (unit.form, unit.key) for own, unit in zip(wanted, found, strict=True)):
+            return found[0].start, found[-1].end
+    raise ValueError(f"The word {word[:60]!r} is not in the text {text[:80]!r}. Give it whole, as it is written there.")
+
+
+def join_items(items: Sequence[str]) -> tuple[str, list[int]]:
+    """Join words that were split already, and say where each starts."""
+    items = [" ".join(item.split()) for item in items]
+    return " ".join(items), list(accumulate((len(item) + 1 for item in items[:-1]), initial=0))

@@ -1,0 +1,89 @@
+"""The fast path for inference: the same encoder without padding, in the best precision for the machine."""
+
+import copy
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+from transformers.modeling_outputs import BaseModelOutput
+
+from .hardware import has_fast_bf16
+
+_PACKABLE = ("bert", "roberta", "xlm-roberta")
+
+
+def tune_encoder(encoder: Any) -> nn.Module:
+    """Return a faster stand-in for an encoder, which stays as it is."""
+    dtype = torch.bfloat16 if has_fast_bf16(encoder.device) else torch.float32
+    config = encoder.config
+    is_plain = config.model_type in _PACKABLE and config.hidden_act == "gelu" and not config.is_decoder
+    if is_plain and encoder.device.type == "cpu":
+        return PackedEncoder(encoder, dtype)
+    return encoder if dtype == encoder.dtype else copy.deepcopy(encoder).to(dtype)
+
+
+class _Linear:
+    """Linear layers that read the same input, as one product whose weight is laid out for oneDNN once."""
+
+    def __init__(self, layers: Sequence[nn.Linear], dtype: torch.dtype) -> None:
+        self.dtype = dtype
+        self.bias = torch.cat([layer.bias.detach() for layer in layers]).to(dtype)
+        self.weight = torch.cat([layer.weight.detach().to(dtype) for layer in layers])
+        self.is_packed = torch.backends.mkldnn.is_available() and torch.cpu._is_avx2_supported()
+        if self.is_packed:
+            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, 256)
+
+    def __call__(self, inputs: Tensor, *, gelu: bool = False) -> Tensor:
+        inputs = inputs.to(self.dtype)
+        if self.is_packed:
+            after = ("gelu", [], "none") if gelu else ("none", [], "")
+            return torch.ops.mkldnn._linear_pointwise(inputs, self.weight, self.bias, *after)
+        outputs = F.linear(inputs, self.weight, self.bias)
+        return F.gelu(outputs) if gelu else outputs
+
+
+class _Layer:
+    def __init__(self, layer: Any, dtype: torch.dtype) -> None:
+        attention = layer.attention.self
+        self.heads = attention.num_attention_heads
+        self.query_key_value = _Linear([attention.query, attention.key, attention.value], dtype)
+        self.mix = _Linear([layer.attention.output.dense], dtype)
+        self.widen = _Linear([layer.intermediate.dense], dtype)
+        self.narrow = _Linear([layer.output.dense], dtype)
+        self.first_norm, self.second_norm = layer.attention.output.LayerNorm, layer.output.LayerNorm
+
+    def __call__(self, hidden: Tensor, groups: Sequence[tuple[int, int]]) -> Tensor:
+        """Transform `(tokens, width)`, which holds `count` sentences of `length` tokens for each group."""
+        attended = []
+        parts = self.query_key_value(hidden).split([count * length for count, length in groups])
+        for part, (count, length) in zip(parts, groups, strict=True):
+            query, key, value = part.view(count, length, 3, self.heads, -1).permute(2, 0, 3, 1, 4)
+            attended.append(F.scaled_dot_product_attention(query, key, value).transpose(1, 2).reshape(count * length, -1))
+        # The residual stream stays in float32: rounding it is what moves scores most.
+        hidden = self.first_norm(hidden.add_(self.mix(torch.cat(attended))))
+        return self.second_norm(hidden.add_(self.narrow(self.widen(hidden, gelu=True))))
+
+
+class PackedEncoder(nn.Module):
+    """Runs a BERT-like encoder on a batch's real tokens alone.
+
+    Sentences of one length attend together, so there is no mask and no padding for a result to depend on.
+    """
+
+    def __init__(self, encoder: Any, dtype: torch.dtype) -> None:
+        super().__init__()
+        self.embeddings = encoder.embeddings
+        self.layers = [_Layer(layer, dtype) for layer in encoder.encoder.layer]
+
+    def forward(self, input_ids: Tensor, attention_mask: Tensor, token_type_ids: Tensor | None = None) -> BaseModelOutput:
+        real = attention_mask.bool()
+        padded = self.embeddings(input_ids=input_ids, token_type_ids=token_type_ids)
+        groups = [(len(list(same)), length) for length, same in groupby(real.sum(dim=1).tolist())]
+        hidden = padded[real]  # (tokens, width)
+        for layer in self.layers:
+            hidden = layer(hidden, groups)
+        padded[real] = hidden
+        return BaseModelOutput(last_hidden_state=padded)

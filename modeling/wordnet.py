@@ -1,0 +1,115 @@
+"""Finds a WordNet database, downloads one if there is none, and reads it through NLTK."""
+
+import io
+import os
+import socket
+import warnings
+import zipfile
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+SYSTEM_FOLDERS = ("/usr/share/wordnet", "/usr/local/WordNet-3.0/dict", "/usr/share/wordnet-3.0/dict")
+WAYS_OUT = (
+    "Install it with `apt install wordnet-base wordnet-sense-index` on Debian or Ubuntu, "
+    "or name a folder that holds it with --wordnet DIR or WNSEARCHDIR."
+)
+_PARTS_OF_SPEECH = ("noun", "verb", "adj", "adv")
+_NEEDED = [name for pos in _PARTS_OF_SPEECH for name in (f"data.{pos}", f"index.{pos}", f"{pos}.exc")]
+_DOWNLOAD_SECONDS = 5
+
+
+class WordNetNotFoundError(OSError):
+    """No WordNet database can be had."""
+
+
+def load_wordnet(folder: str | Path | None = None) -> Any:
+    """Return an NLTK reader of WordNet.
+
+    It is the first of: `folder`; the folder in `WNSEARCHDIR`; WordNet 3.1 and then 3.0 in NLTK's data; the
+    system's own; WordNet 3.1 as NLTK downloads it.
+
+    Raises:
+        WordNetNotFoundError: The named folder holds no WordNet, or none is found and the download fails.
+    """
+    if named := folder or os.environ.get("WNSEARCHDIR"):
+        if database := _database_in(Path(named)):
+            return _read(database)
+        raise WordNetNotFoundError(f"{named} holds no WordNet: it lacks files such as data.noun. {WAYS_OUT}")
+    if not (database := _find()):
+        _download()
+        database = _find()
+    if not database:
+        raise WordNetNotFoundError(f"WordNet is not on this machine and could not be downloaded. {WAYS_OUT}")
+    return _read(database)
+
+
+def _find() -> Path | None:
+    import nltk
+
+    names = ("wordnet31", "wordnet31.zip", "wordnet", "wordnet.zip")
+    places = [Path(folder, "corpora", name) for name in names for folder in nltk.data.path]
+    return next(filter(None, map(_database_in, [*places, *map(Path, SYSTEM_FOLDERS)])), None)
+
+
+def _download() -> None:
+    import nltk
+
+    # NLTK sets no time limit of its own, and behind a firewall would wait for minutes.
+    timeout = socket.getdefaulttimeout()
+    socket.setdefaulttimeout(_DOWNLOAD_SECONDS)
+    try:
+        with suppress(OSError, ValueError, SyntaxError):  # The last is an index that is not XML.
+            nltk.download("wordnet31", quiet=True, print_error_to=io.StringIO())
+    finally:
+        socket.setdefaulttimeout(timeout)
+
+
+def _database_in(place: Path) -> Path | None:
+    """Return the folder or zip file with the database, at a place or where a download puts it below."""
+    for path in (place, place / "dict", place / "corpora/wordnet31", place / "corpora/wordnet31.zip"):
+        if (os.path.isdir(path) or zipfile.is_zipfile(path)) and all((_root(path) / name).is_file() for name in _NEEDED):  # noqa: PTH112
+            return path.resolve()
+    return None
+
+
+def _root(database: Path) -> Any:
+    return database if database.is_dir() else zipfile.Path(database, f"{database.stem}/")
+
+
+@lru_cache(maxsize=2)
+def _read(database: Path) -> Any:
+    from nltk.corpus.reader.wordnet import WordNetCorpusReader
+    from nltk.data import PathPointer
+
+    root = _root(database)
+
+    class Place(PathPointer):
+        """Stands in for a path: `Reader.open` reads the files, which may lie outside NLTK's own folders."""
+
+        open = file_size = join = None
+
+    class Reader(WordNetCorpusReader):
+        def open(self, file: str) -> io.TextIOBase:
+            if file == "lexnames" and not (root / file).is_file():
+                # Debian leaves this list out. A sense key holds the same number, and the names go unused.
+                return io.StringIO("".join(f"{number} {number} 0\n" for number in range(45)))
+            return io.TextIOWrapper(io.BytesIO((root / file).read_bytes()), encoding="utf-8", errors="replace")
+
+        def map_wn(self, version: str = "wordnet") -> None:
+            """Skip the mapping to WordNet 3.0, which would need that installed too."""
+
+        @cached_property
+        def tag_counts(self) -> dict[str, int]:
+            """How often WordNet's tagged texts use each sense key."""
+            name = "index.sense" if (root / "index.sense").is_file() else "cntlist.rev"
+            lines = self.open(name) if (root / name).is_file() else ()
+            return {line.split()[0]: int(line.split()[-1]) for line in lines if not line.rstrip().endswith(" 0")}
+
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The multilingual functions")
+        try:
+            return Reader(Place(), None)
+        except Exception as error:
+            raise WordNetNotFoundError(f"The WordNet in {database} is damaged ({error}). {WAYS_OUT}") from error

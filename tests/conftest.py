@@ -1,0 +1,40 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public corpora."""
+    folder = os.environ.get("TROPES_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("needs the corpora: set TROPES_DATA (see docs/data.md)")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    import tiny
+
+    return tiny.make_encoder(tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture(scope="session")
+def tiny_basicbert(tmp_path_factory, tiny_encoder):
+    """The folder of a random BasicBERT, saved as a delta."""
+    import tiny
+
+    return tiny.make_basicbert(tmp_path_factory.mktemp("basicbert"), tiny_encoder)
+
+
+@pytest.fixture(scope="session")
+def tiny_dann(tmp_path_factory, tiny_encoder):
+    """The folder of a random DANN, saved as a delta."""
+    import tiny
+
+    return tiny.make_dann(tmp_path_factory.mktemp("dann"), tiny_encoder)

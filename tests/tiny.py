@@ -1,0 +1,90 @@
+"""Tiny random models, made offline through the same code that makes the real ones."""
+
+import torch
+from tokenizers import ByteLevelBPETokenizer
+from transformers import RobertaConfig, RobertaForMaskedLM, RobertaTokenizer
+
+import tropes
+from tropes.train.adapters import make_trainable, save_model, start_model
+from tropes.train.recipe import Recipe
+
+MARKED = [
+    "He *attacked her *point with some *heat .",
+    "The dog attacked the postman at the gate .",
+    "Prices *soared and hopes *sank *in the spring .",
+    "The gull soared over the harbour and the boat sank .",
+    "She does n't *grasp the *point of the plan .",
+    "Grasp the rope and mind the point of the hook .",
+]
+"""Sentences in which a star marks a metaphor."""
+
+
+def metaphor_rows(texts=3):
+    from tropes.eval.metaphor_corpora import sentence_row
+
+    return [
+        sentence_row(
+            f"text-{(number + turn) % texts}",
+            str(number),
+            [word.lstrip("*") for word in line.split()],
+            labels=[int(word.startswith("*")) for word in line.split()],
+            targets=[True] * len(line.split()),
+        )
+        for turn in range(2)
+        for number, line in enumerate(MARKED)
+    ]
+
+
+def make_encoder(folder, seed=0):
+    """Save a two-layer RoBERTa with a language-model head and a tokenizer."""
+    folder.mkdir(parents=True, exist_ok=True)
+    pieces = ByteLevelBPETokenizer()
+    lines = [" " + line.replace("*", "") for line in MARKED]
+    pieces.train_from_iterator(lines, 400, min_frequency=1, show_progress=False, special_tokens=["<s>", "<pad>", "</s>", "<unk>", "<mask>"])
+    pieces.save_model(str(folder))
+    tokenizer = RobertaTokenizer.from_pretrained(folder, model_max_length=512)
+    tokenizer.save_pretrained(folder)
+    torch.manual_seed(seed)
+    config = RobertaConfig(
+        vocab_size=len(tokenizer),
+        hidden_size=32,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        intermediate_size=64,
+        max_position_embeddings=514,
+        initializer_range=0.1,
+    )
+    RobertaForMaskedLM(config).save_pretrained(folder)
+    return folder
+
+
+def make_basicbert(folder, encoder, **settings):
+    from tropes.train.basicbert_task import BasicBertTask
+
+    recipe = Recipe(encoder=str(encoder), lora_rank=2, model={"table_width": 16, "head_width": 8, **settings})
+    torch.manual_seed(0)
+    model = start_model(tropes.BasicBertForMetaphorDetection, recipe)
+    with torch.no_grad():
+        BasicBertTask(model, metaphor_rows(), []).eval().begin()
+    return save_as_if_trained(model, recipe, folder)
+
+
+def make_dann(folder, encoder, **settings):
+    recipe = Recipe(encoder=str(encoder), lora_rank=2, model={"sense_width": 8, "head_width": 8, "num_synsets": 5, **settings})
+    torch.manual_seed(0)
+    model = start_model(tropes.DannForPunLocation, recipe)
+    lexicon = {"senses": {"point": "1:06:00::=1 1:09:00::=2 2:32:00::=3", "sink": "2:38:00::=4"}, "irregular": {"sank": ["sink%2"]}}
+    model.processor = tropes.DannProcessor(model.processor.tokenizer, lexicon)
+    if model.config.use_senses:
+        model.sense_table.fill(torch.randn(5, 8))
+    return save_as_if_trained(model, recipe, folder)
+
+
+def save_as_if_trained(model, recipe, folder):
+    """Save a delta whose updates and heads are large enough for scores to differ."""
+    make_trainable(model, recipe, bf16=False, on_cpu=True)
+    for weight in model.parameters():
+        if weight.requires_grad:
+            torch.nn.init.normal_(weight, std=0.15)
+    save_model(model, recipe, folder)
+    return folder

@@ -1,0 +1,1 @@
+"""Training recipes for the three models, and their export to the Hub."""

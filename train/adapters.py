@@ -1,0 +1,105 @@
+"""Makes a model trainable, by low-rank updates or whole, and saves the result."""
+
+import copy
+from pathlib import Path
+from typing import Any
+
+import torch
+from peft import LoraConfig, inject_adapter_in_model
+from peft.tuners.lora import LoraLayer
+from torch import nn
+from transformers import AutoConfig
+
+from tropes.bundled import locate
+from tropes.delta import DELTA_FILE, LowRank, read_delta, write_delta
+from tropes.hub_files import find_file, fingerprint, load_base_encoder, load_base_tokenizer
+from tropes.train.recipe import Recipe, section
+
+
+def start_model(model_class: Any, recipe: Recipe) -> Any:
+    """Load the model that a recipe continues from, or put new heads on its encoder."""
+    settings = section(recipe, "model", model_class.config_class.__init__)
+    if recipe.start_from:
+        folder = locate(recipe.start_from)
+        if (kind := AutoConfig.from_pretrained(folder).model_type) != model_class.config_class.model_type:
+            raise ValueError(f"{recipe.start_from} is a {kind} model, not a {model_class.config_class.model_type}.")
+        return model_class.from_pretrained(folder, dtype=torch.float32)
+    encoder = load_base_encoder(recipe.encoder)
+    config = model_class.config_class(
+        encoder_config=encoder.config, base_encoder=recipe.encoder, base_fingerprint=fingerprint(encoder), **settings
+    )
+    model = model_class(config)
+    model.encoder.load_state_dict(encoder.state_dict())
+    model.processor = model_class.processor_class(load_base_tokenizer(recipe.encoder))
+    return model
+
+
+def make_trainable(model: Any, recipe: Recipe, *, bf16: bool, on_cpu: bool) -> None:
+    """Set the encoder's dropout, freeze its lowest layers, and give the others their low-rank updates."""
+    encoder = model.encoder
+    for name, module in encoder.named_modules():
+        if isinstance(module, nn.Dropout):
+            # On a CPU, drawing a mask for every attention weight costs more than it brings.
+            module.p = 0.0 if name.endswith("self.dropout") else recipe.dropout
+    if on_cpu:
+        # The fused kernel's backward pass takes a quarter of a step on short sentences.
+        encoder.set_attn_implementation("eager")
+    name, layers = next((name, one) for name, one in encoder.named_modules() if isinstance(one, nn.ModuleList))
+    trained = tuple(f"{name}.{number}." for number in range(recipe.frozen_layers, len(layers)))
+    if not recipe.lora_rank or not trained:
+        for name, weight in encoder.named_parameters():
+            weight.requires_grad = not recipe.frozen_layers or name.startswith(trained)
+        return
+    linears = {name: module for name, module in encoder.named_modules() if isinstance(module, nn.Linear)}
+    settings = LoraConfig(
+        r=recipe.lora_rank,
+        lora_alpha=recipe.lora_rank * recipe.lora_scale,
+        target_modules=[name for name in linears if name.startswith(trained)],
+    )
+    inject_adapter_in_model(settings, encoder)
+    if bf16 and saves_delta(recipe):
+        # Autocast would convert these frozen weights again at every step. A delta never stores them.
+        for linear in linears.values():
+            linear.to(torch.bfloat16)
+        for _, layer in _lora_layers(model):
+            layer.cast_input_dtype_enabled = False
+
+
+def saves_delta(recipe: Recipe) -> bool:
+    """Whether a recipe's result is a delta: low-rank updates over a public encoder, or over such a delta."""
+    return recipe.lora_rank > 0 and (
+        not recipe.start_from or AutoConfig.from_pretrained(locate(recipe.start_from)).is_delta
+    )
+
+
+def save_model(model: Any, recipe: Recipe, folder: Path) -> None:
+    """Write a trained model where `from_pretrained` can load it. The model itself is used up."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if not saves_delta(recipe):
+        for name, layer in _lora_layers(model):
+            layer.merge()
+            model.set_submodule(name, layer.get_base_layer())
+        model.save_pretrained(folder)
+        return
+    updates = read_delta(find_file(locate(recipe.start_from), DELTA_FILE, {}))[1] if recipe.start_from else {}
+    for name, layer in _lora_layers(model):
+        up, down = layer.lora_B["default"].weight.T * layer.scaling["default"], layer.lora_A["default"].weight
+        parts = [*filter(None, [updates.get(f"{name}.weight")]), LowRank(up.detach().cpu(), down.detach().cpu())]
+        updates[f"{name}.weight"] = LowRank(*(torch.cat(side) for side in zip(*parts, strict=True)))
+    heads = {name: tensor for name, tensor in model.state_dict().items() if not name.startswith("encoder.")}
+    write_delta(folder, heads=heads, updates=updates)
+    model.processor.save_pretrained(folder, tokenizer_from=model.config.base_encoder)
+    config = copy.deepcopy(model.config)
+    config.update({"is_delta": True, "architectures": [type(model).__name__], "dtype": torch.float32})
+    config.save_pretrained(folder)
+
+
+def update_config(folder: Path, **settings: Any) -> None:
+    """Change settings of a saved model, such as its threshold."""
+    config = AutoConfig.from_pretrained(folder)
+    config.update(settings)
+    config.save_pretrained(folder)
+
+
+def _lora_layers(model: nn.Module) -> list[tuple[str, Any]]:
+    return [(name, module) for name, module in model.named_modules() if isinstance(module, LoraLayer)]

@@ -1,0 +1,78 @@
+"""Cross-validation on SemEval as a list of parts, each of which is saved as it ends and never run twice."""
+
+import logging
+import shutil
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tropes.eval.semeval import FOLDS, Row
+from tropes.train.loop import processes
+from tropes.train.run_folder import read_json, write_json
+
+logger = logging.getLogger(__name__)
+
+FINAL = "final"
+"""The part that trains on every fold, and gives the model that ships."""
+
+
+class Fold(NamedTuple):
+    """One test fold. The next one is its dev data, and the other eight are trained on."""
+
+    name: str
+    column: str
+    number: int
+
+    def split(self, rows: Sequence[Row]) -> tuple[list[Row], list[Row], list[Row]]:
+        """Return the training, dev and test rows."""
+        dev = (self.number + 1) % FOLDS
+        return (
+            [row for row in rows if row[self.column] not in (self.number, dev)],
+            [row for row in rows if row[self.column] == dev],
+            [row for row in rows if row[self.column] == self.number],
+        )
+
+
+def plan_folds(*, folds: int, unseen_folds: int) -> list[Fold]:
+    """List the first folds of the usual kind, and of the kind that keeps each pun word in one fold."""
+    if not (0 <= folds <= FOLDS and 0 <= unseen_folds <= FOLDS):
+        raise ValueError(f"The recipe's data.folds and data.unseen_folds must be from 0 to {FOLDS}.")
+    return [Fold(f"fold-{number}", "fold", number) for number in range(folds)] + [
+        Fold(f"unseen-{number}", "fold_by_pun_word", number) for number in range(unseen_folds)
+    ]
+
+
+def once(path: Path, compute: Callable[[], Any]) -> Any:
+    """Return a JSON value from its file, computing and saving it first if there is none."""
+    is_done = path.exists()
+    processes().wait_for_everyone()
+    if not is_done:
+        write_json(path, compute())
+        processes().wait_for_everyone()
+    return read_json(path)
+
+
+def run_parts(output: Path, parts: dict[str, Callable[[Path], Any]], *, only: Sequence[str] = ()) -> dict[str, Any] | None:
+    """Run the parts that are not done, each in a scratch folder of its own.
+
+    Args:
+        output: The run's folder. Each part's result goes to `parts/NAME.json` in it.
+        parts: What to run, by name.
+        only: The names to run now, so that several processes or machines can share the work.
+
+    Returns:
+        Every part's result, or `None` while some are left.
+    """
+    if unknown := [name for name in only if name not in parts]:
+        raise ValueError(f"This run has no part {unknown[0]!r}. Its parts are: {', '.join(parts)}.")
+    paths = {name: output / "parts" / f"{name}.json" for name in parts}
+    for name in only or parts:
+        scratch = paths[name].with_suffix("")
+        once(paths[name], partial(parts[name], scratch))
+        if processes().is_main_process:
+            shutil.rmtree(scratch, ignore_errors=True)
+    if left := [name for name, path in paths.items() if not path.exists()]:
+        logger.info("Still to run: %s", ", ".join(left))
+        return None
+    return {name: read_json(path) for name, path in paths.items()}
