@@ -9,6 +9,13 @@ from .errors import CheckpointError
 FORMAT_VERSION = 1
 
 
+def copy_encoder_config(config: PreTrainedConfig | dict[str, Any] | None) -> PreTrainedConfig:
+    """Copy a config. Sharing a live encoder's would reset its attention, and it would then ignore the mask."""
+    settings = config.to_dict() if isinstance(config, PreTrainedConfig) else dict(config or {"model_type": "roberta"})
+    settings.pop("_name_or_path", None)
+    return AutoConfig.for_model(**settings)
+
+
 class TropesConfig(PreTrainedConfig):
     """Settings shared by the three models.
 
@@ -16,6 +23,8 @@ class TropesConfig(PreTrainedConfig):
         encoder_config: The config of a BERT-like encoder, or its dictionary.
         base_encoder: The public encoder that training started from.
         base_fingerprint: A digest of that encoder's weights. A delta is valid on these alone.
+        companions: Further public encoders that the model holds unchanged: the `name` and `fingerprint` of
+            each, by the attribute that holds it.
         is_delta: Whether the checkpoint is a delta over `base_encoder` rather than whole weights.
         format_version: The layout of the checkpoint. A release opens every earlier one.
     """
@@ -28,6 +37,7 @@ class TropesConfig(PreTrainedConfig):
         encoder_config: PreTrainedConfig | dict[str, Any] | None = None,
         base_encoder: str | None = None,
         base_fingerprint: str | None = None,
+        companions: dict[str, dict[str, str]] | None = None,
         is_delta: bool = False,
         format_version: int = FORMAT_VERSION,
         **kwargs: Any,
@@ -37,12 +47,8 @@ class TropesConfig(PreTrainedConfig):
                 f"This checkpoint has format_version {format_version}, and this release of tropes reads up to "
                 f"{FORMAT_VERSION}. Upgrade tropes."
             )
-        # Always copy: sharing a live encoder's config resets its attention, and it then ignores the mask.
-        if isinstance(encoder_config, PreTrainedConfig):
-            encoder_config = encoder_config.to_dict()
-        settings = dict(encoder_config or {"model_type": "roberta"})
-        settings.pop("_name_or_path", None)
-        self.encoder_config = AutoConfig.for_model(**settings)
+        self.encoder_config = copy_encoder_config(encoder_config)
+        self.companions = companions or {}
         self.base_encoder = base_encoder
         self.base_fingerprint = base_fingerprint
         self.is_delta = is_delta

@@ -70,18 +70,21 @@ def read_delta(path: Path) -> tuple[dict[str, Tensor], dict[str, LowRank]]:
     return heads, updates
 
 
-def merge_delta(path: Path, config: TropesConfig, options: Mapping[str, Any]) -> dict[str, Tensor]:
-    """Lay a delta over its base encoder, and return the whole model's state."""
+def merge_delta(path: Path, config: TropesConfig, companions: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Tensor]:
+    """Lay a delta over its base encoder, and return the whole model's state, with its companions' Auto classes given."""
     heads, updates = read_delta(path)
-    if config.base_encoder is None:
-        raise CheckpointError(f"The config beside {path} names no base_encoder. Copy the model again.")
-    encoder = load_base_encoder(config.base_encoder, options)
-    if (found := fingerprint(encoder)) != config.base_fingerprint:
-        raise CheckpointError(
-            f"{path} was trained on another base encoder than this {config.base_encoder} (fingerprint "
-            f"{config.base_fingerprint}, found {found}). Set base_encoder in config.json to the original."
-        )
-    state = {_ENCODER + name: tensor for name, tensor in encoder.state_dict().items()}
+    bases = {"encoder": {"name": config.base_encoder, "fingerprint": config.base_fingerprint}} | config.companions
+    state = {}
+    for attribute, base in bases.items():
+        if not base["name"]:
+            raise CheckpointError(f"The config beside {path} names no base encoder. Copy the model again.")
+        encoder = load_base_encoder(base["name"], options, auto_class=companions.get(attribute))
+        if (found := fingerprint(encoder)) != base["fingerprint"]:
+            raise CheckpointError(
+                f"{path} was trained on another base encoder than this {base['name']} (fingerprint "
+                f"{base['fingerprint']}, found {found}). Name the original in config.json."
+            )
+        state |= {f"{attribute}.{name}": tensor for name, tensor in encoder.state_dict().items()}
     with torch.no_grad():
         for name, update in updates.items():
             state[name].addmm_(update.up.T, update.down)

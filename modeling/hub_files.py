@@ -53,14 +53,14 @@ def encoder_options(config: PreTrainedConfig) -> dict[str, bool]:
     return {"add_pooling_layer": False} if "add_pooling_layer" in accepted else {}
 
 
-def load_base_encoder(name: str, options: Mapping[str, Any] | None = None) -> PreTrainedModel:
-    """Load a public encoder in float32, from the cache if it is there."""
+def load_base_encoder(name: str, options: Mapping[str, Any] | None = None, *, auto_class: Any = None) -> PreTrainedModel:
+    """Load a public encoder in float32, from the cache if it is there. `auto_class` may give it a head."""
+    auto_class = auto_class or AutoModel
 
     def load(**where: Any) -> tuple[PreTrainedModel, dict[str, Any]]:
         config = AutoConfig.from_pretrained(name, **where)
-        return AutoModel.from_pretrained(
-            name, config=config, dtype=torch.float32, output_loading_info=True, **encoder_options(config), **where
-        )
+        where |= encoder_options(config) if auto_class is AutoModel else {}
+        return auto_class.from_pretrained(name, config=config, dtype=torch.float32, output_loading_info=True, **where)
 
     encoder, report = _fetch(name, load, options or {})
     if report["missing_keys"]:

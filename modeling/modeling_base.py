@@ -14,7 +14,8 @@ from .errors import CheckpointError, PipelineLoadError
 from .hub_files import encoder_options, find_file, hub_options, quiet_loading
 from .pipeline_base import TropesPipeline
 from .processing_base import TropesProcessor
-from .tuned_encoder import tune_encoder
+from .remote_code import is_ours, take_push_options, write_remote_code
+from .tuned_encoder import tune_encoder, with_modules
 
 
 class TropesPreTrainedModel(PreTrainedModel):
@@ -22,6 +23,7 @@ class TropesPreTrainedModel(PreTrainedModel):
 
     processor_class: ClassVar[type[TropesProcessor]]
     pipeline_class: ClassVar[type[TropesPipeline]]
+    companion_classes: ClassVar[dict[str, Any]] = {}
     base_model_prefix = "tropes"
     accepts_loss_kwargs = True
     _supports_sdpa = True
@@ -31,16 +33,14 @@ class TropesPreTrainedModel(PreTrainedModel):
         self.encoder = AutoModel.from_config(config.encoder_config, **encoder_options(config.encoder_config))
         self.processor: Any = None
 
-    def encode(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+    def encode(self, input_ids: Tensor, attention_mask: Tensor, **inputs: Tensor | None) -> Tensor:
         """Run the encoder once, and return `(batch, tokens, width)` in the precision of the heads."""
-        hidden = self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
+        hidden = self.encoder(input_ids=input_ids, attention_mask=attention_mask, **inputs).last_hidden_state
         return hidden.to(self.classifier.weight.dtype)
 
     def tuned(self) -> Self:
         """Return a faster stand-in for inference. It shares this model's heads, and leaves the model as it is."""
-        stand_in = copy.copy(self)
-        stand_in._modules = self._modules | {"encoder": tune_encoder(self.encoder)}
-        return stand_in.eval()
+        return with_modules(self, encoder=tune_encoder(self.encoder))
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: str | Path, *args: Any, **options: Any) -> Self:
@@ -69,7 +69,8 @@ class TropesPreTrainedModel(PreTrainedModel):
             config = copy.deepcopy(config)
         source: str | Path | None = checkpoint
         if config.is_delta:
-            options["state_dict"] = merge_delta(find_file(checkpoint, DELTA_FILE, options), config, options)
+            path = find_file(checkpoint, DELTA_FILE, options)
+            options["state_dict"] = merge_delta(path, config, cls.companion_classes, options)
             source, config.is_delta = None, False
         # Mismatches are let through only to be reported by name below.
         options |= {"config": config, "output_loading_info": True, "ignore_mismatched_sizes": True}
@@ -89,8 +90,29 @@ class TropesPreTrainedModel(PreTrainedModel):
         model.name_or_path = model.config.name_or_path = str(checkpoint)
         return (model, report) if wants_report else model
 
-    def save_pretrained(self, save_directory: str | Path, is_main_process: bool = True, **options: Any) -> None:
-        """Write whole weights and the processor."""
-        if self.processor is not None and is_main_process:
-            self.processor.save_pretrained(save_directory)
-        super().save_pretrained(save_directory, is_main_process=is_main_process, **options)
+    def save_pretrained(
+        self, save_directory: str | Path, is_main_process: bool = True, *, with_code: bool = True, **options: Any
+    ) -> None:
+        """Write whole weights, the processor, and the code that loads them where tropes is not installed.
+
+        Args:
+            save_directory: The folder, which is made if need be.
+            is_main_process: Of several processes, only the main one writes.
+            with_code: Without its code, the folder needs tropes, and no `trust_remote_code` in `pipeline`.
+            **options: As for any model of transformers.
+        """
+        folder = Path(save_directory)
+        folder.mkdir(parents=True, exist_ok=True)
+        push = take_push_options(options, folder)
+        # These describe the folder that the model came from, and `pipeline` has put classes into the second.
+        for name in ("auto_map", "custom_pipelines"):
+            vars(self.config).pop(name, None)
+        super().save_pretrained(folder, is_main_process=is_main_process, **options)
+        if not self.should_save_on_this_rank(is_main_process):
+            return
+        if self.processor is not None:
+            self.processor.save_pretrained(folder, with_code=with_code)
+        if with_code and is_ours(self):
+            write_remote_code(self, folder)
+        if push:
+            self.push_to_hub(**push)

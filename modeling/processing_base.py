@@ -16,6 +16,7 @@ from transformers.utils import PushToHubMixin
 
 from .errors import CheckpointError
 from .hub_files import find_file, hub_options, load_base_tokenizer
+from .remote_code import copy_code, is_ours, take_push_options
 
 PROCESSOR_FILE = "processor_config.json"
 LEXICON_FILE = "lexicon.json.gz"
@@ -48,6 +49,7 @@ class TropesProcessor(PushToHubMixin):
     def __init__(self, tokenizer: PreTrainedTokenizerBase, lexicon: dict[str, Any] | None = None) -> None:
         self.tokenizer = tokenizer
         self.lexicon = lexicon or {}
+        self.companions: dict[str, TropesProcessor] = {}  # The tokenizers of the model's companion encoders.
         self._tokens: dict[str, Tokens] = {"": ()}
 
     def tokenize(self, pieces: Sequence[str]) -> list[Tokens]:
@@ -63,6 +65,10 @@ class TropesProcessor(PushToHubMixin):
             for piece, ids in zip(new, encoded["input_ids"], strict=True):
                 known[piece] = tuple(ids[:MAX_WORD_TOKENS]) or (self.tokenizer.unk_token_id,)
         return [known[piece] for piece in pieces]
+
+    def tokens_of(self, pieces: Sequence[str]) -> list[int]:
+        """Return the token ids of pieces, run together."""
+        return list(chain.from_iterable(self.tokenize(pieces)))
 
     def collate_tokens(self, sentences: Sequence[Sequence[Tokens]]) -> dict[str, Tensor]:
         """Pad sentences, each given as its words' tokens.
@@ -93,21 +99,35 @@ class TropesProcessor(PushToHubMixin):
             raise ValueError(f"return_tensors must be 'pt', not {return_tensors!r}: the models run on torch.")
         return BatchFeature(tensors)
 
-    def save_pretrained(self, save_directory: str | Path, *, tokenizer_from: str | None = None, **_: Any) -> None:
+    def save_pretrained(
+        self, save_directory: str | Path, *, tokenizer_from: str | None = None, companions_from: dict[str, str] | None = None, with_code: bool = True, **options: Any
+    ) -> None:
         """Write the processor to a folder.
 
         Args:
             save_directory: The folder, which is made if need be.
             tokenizer_from: A public encoder to take the tokenizer from on loading, instead of saving it.
+                This is for deltas, which need tropes, so no code is saved.
+            companions_from: The same for the tokenizers of `companions`.
+            with_code: Save the code that loads it where tropes is not installed.
+            **options: `push_to_hub` and its arguments, as in transformers.
         """
         folder = Path(save_directory)
         folder.mkdir(parents=True, exist_ok=True)
+        settings: dict[str, Any] = {"processor_class": type(self).__name__, "tokenizer_from": tokenizer_from}
         if tokenizer_from is None:
             self.tokenizer.save_pretrained(folder)
-        settings = {"processor_class": type(self).__name__, "tokenizer_from": tokenizer_from}
+            if with_code and is_ours(self):
+                settings["auto_map"] = {"AutoProcessor": copy_code(type(self), folder)}
+        if self.companions:
+            settings["companions_from"] = companions_from or dict.fromkeys(self.companions)
+            for name, companion in ({} if companions_from else self.companions).items():
+                companion.tokenizer.save_pretrained(folder / name)
         (folder / PROCESSOR_FILE).write_text(json.dumps(settings, indent=2) + "\n", encoding="utf-8")
         lexicon = json.dumps(self.lexicon, separators=(",", ":")).encode()
         (folder / LEXICON_FILE).write_bytes(gzip.compress(lexicon, mtime=0))
+        if push := take_push_options(options, folder):
+            self.push_to_hub(**push)
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: str | Path, **options: Any) -> Self:
@@ -115,14 +135,22 @@ class TropesProcessor(PushToHubMixin):
         checkpoint = pretrained_model_name_or_path
         settings = _read_json(find_file(checkpoint, PROCESSOR_FILE, options))
         lexicon = _read_json(find_file(checkpoint, LEXICON_FILE, options))
-        if settings.get("tokenizer_from"):
-            return cls(load_base_tokenizer(settings["tokenizer_from"], options), lexicon)
-        _read_json(find_file(checkpoint, "tokenizer.json", options))
-        return cls(PreTrainedTokenizerFast.from_pretrained(checkpoint, **hub_options(options)), lexicon)
+        processor = cls(_load_tokenizer(checkpoint, settings.get("tokenizer_from"), options), lexicon)
+        for name, base in settings.get("companions_from", {}).items():
+            inside = options | {"subfolder": Path(options.get("subfolder") or "", name).as_posix()}
+            processor.companions[name] = TropesProcessor(_load_tokenizer(checkpoint, base, inside))
+        return processor
 
     @classmethod
     def register_for_auto_class(cls, auto_class: str = "AutoProcessor") -> None:
         """Called by `AutoProcessor` on remote code. There is nothing to record: the class is always the same."""
+
+
+def _load_tokenizer(checkpoint: str | Path, base_encoder: str | None, options: dict[str, Any]) -> Any:
+    if base_encoder:
+        return load_base_tokenizer(base_encoder, options)
+    _read_json(find_file(checkpoint, "tokenizer.json", options))
+    return PreTrainedTokenizerFast.from_pretrained(checkpoint, **hub_options(options))
 
 
 def _read_json(path: Path) -> dict[str, Any]:

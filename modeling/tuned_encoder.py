@@ -3,15 +3,16 @@
 import copy
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
-from transformers.modeling_outputs import BaseModelOutput
+from transformers.modeling_outputs import BaseModelOutputWithPooling
 
 from .hardware import has_fast_bf16
 
+_Module = TypeVar("_Module", bound=nn.Module)
 _PACKABLE = ("bert", "roberta", "xlm-roberta")
 
 
@@ -23,6 +24,13 @@ def tune_encoder(encoder: Any) -> nn.Module:
     if is_plain and encoder.device.type == "cpu":
         return PackedEncoder(encoder, dtype)
     return encoder if dtype == encoder.dtype else copy.deepcopy(encoder).to(dtype)
+
+
+def with_modules(module: _Module, **replacements: nn.Module) -> _Module:
+    """Return a module that has other children under some names, and shares the rest with the original."""
+    stand_in = copy.copy(module)
+    stand_in._modules = {**module._modules, **replacements}
+    return stand_in.eval()
 
 
 class _Linear:
@@ -78,7 +86,7 @@ class PackedEncoder(nn.Module):
         self.embeddings = encoder.embeddings
         self.layers = [_Layer(layer, dtype) for layer in encoder.encoder.layer]
 
-    def forward(self, input_ids: Tensor, attention_mask: Tensor, token_type_ids: Tensor | None = None) -> BaseModelOutput:
+    def forward(self, input_ids: Tensor, attention_mask: Tensor, token_type_ids: Tensor | None = None, **_: Any) -> BaseModelOutputWithPooling:
         real = attention_mask.bool()
         padded = self.embeddings(input_ids=input_ids, token_type_ids=token_type_ids)
         groups = [(len(list(same)), length) for length, same in groupby(real.sum(dim=1).tolist())]
@@ -86,4 +94,4 @@ class PackedEncoder(nn.Module):
         for layer in self.layers:
             hidden = layer(hidden, groups)
         padded[real] = hidden
-        return BaseModelOutput(last_hidden_state=padded)
+        return BaseModelOutputWithPooling(last_hidden_state=padded)

@@ -38,3 +38,19 @@ def tiny_dann(tmp_path_factory, tiny_encoder):
     import tiny
 
     return tiny.make_dann(tmp_path_factory.mktemp("dann"), tiny_encoder)
+
+
+@pytest.fixture(scope="session")
+def tiny_pun_gloss(tmp_path_factory, tiny_encoder):
+    """The folder of a random pun-gloss classifier, saved as a delta. Use it with `tiny_wordnet`."""
+    import tiny
+
+    return tiny.make_pun_gloss(tmp_path_factory.mktemp("pun-gloss"), tiny_encoder)
+
+
+@pytest.fixture(scope="session")
+def tiny_wordnet(tmp_path_factory):
+    """The folder of a made-up WordNet that knows `point`, `sink`, `hook`, `sail`, `sale` and a few more."""
+    from tiny_wordnet import make_wordnet
+
+    return make_wordnet(tmp_path_factory.mktemp("wordnet"))

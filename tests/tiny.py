@@ -80,6 +80,13 @@ def make_dann(folder, encoder, **settings):
     return save_as_if_trained(model, recipe, folder)
 
 
+def make_pun_gloss(folder, encoder, **settings):
+    recipe = Recipe(encoder=str(encoder), lora_rank=2, model={"head_width": 4, "head_members": 2, **settings})
+    torch.manual_seed(0)
+    model = start_model(tropes.PunGlossForPunInterpretation, recipe, matcher=str(encoder), language_model=str(encoder))
+    return save_as_if_trained(model, recipe, folder)
+
+
 def save_as_if_trained(model, recipe, folder):
     """Save a delta whose updates and heads are large enough for scores to differ."""
     make_trainable(model, recipe, bf16=False, on_cpu=True)

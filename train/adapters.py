@@ -13,11 +13,12 @@ from transformers import AutoConfig
 from tropes.bundled import locate
 from tropes.delta import DELTA_FILE, LowRank, read_delta, write_delta
 from tropes.hub_files import find_file, fingerprint, load_base_encoder, load_base_tokenizer
+from tropes.processing_base import TropesProcessor
 from tropes.train.recipe import Recipe, section
 
 
-def start_model(model_class: Any, recipe: Recipe) -> Any:
-    """Load the model that a recipe continues from, or put new heads on its encoder."""
+def start_model(model_class: Any, recipe: Recipe, **companions: str) -> Any:
+    """Load the model that a recipe continues from, or put new heads on its encoder and its named companions."""
     settings = section(recipe, "model", model_class.config_class.__init__)
     if recipe.start_from:
         folder = locate(recipe.start_from)
@@ -25,18 +26,26 @@ def start_model(model_class: Any, recipe: Recipe) -> Any:
             raise ValueError(f"{recipe.start_from} is a {kind} model, not a {model_class.config_class.model_type}.")
         return model_class.from_pretrained(folder, dtype=torch.float32)
     encoder = load_base_encoder(recipe.encoder)
+    others = {key: load_base_encoder(name, auto_class=model_class.companion_classes[key]) for key, name in companions.items()}
+    settings |= {f"{key}_config": other.config for key, other in others.items()}
+    settings["companions"] = {key: {"name": companions[key], "fingerprint": fingerprint(other)} for key, other in others.items()}
     config = model_class.config_class(
         encoder_config=encoder.config, base_encoder=recipe.encoder, base_fingerprint=fingerprint(encoder), **settings
     )
     model = model_class(config)
     model.encoder.load_state_dict(encoder.state_dict())
     model.processor = model_class.processor_class(load_base_tokenizer(recipe.encoder))
+    for key, other in others.items():
+        model.get_submodule(key).load_state_dict(other.state_dict())
+        model.processor.companions[key] = TropesProcessor(load_base_tokenizer(companions[key]))
     return model
 
 
 def make_trainable(model: Any, recipe: Recipe, *, bf16: bool, on_cpu: bool) -> None:
     """Set the encoder's dropout, freeze its lowest layers, and give the others their low-rank updates."""
     encoder = model.encoder
+    for name in model.config.companions:
+        model.get_submodule(name).requires_grad_(False)
     for name, module in encoder.named_modules():
         if isinstance(module, nn.Dropout):
             # On a CPU, drawing a mask for every attention weight costs more than it brings.
@@ -79,16 +88,17 @@ def save_model(model: Any, recipe: Recipe, folder: Path) -> None:
         for name, layer in _lora_layers(model):
             layer.merge()
             model.set_submodule(name, layer.get_base_layer())
-        model.save_pretrained(folder)
+        model.save_pretrained(folder, with_code=False)
         return
     updates = read_delta(find_file(locate(recipe.start_from), DELTA_FILE, {}))[1] if recipe.start_from else {}
     for name, layer in _lora_layers(model):
         up, down = layer.lora_B["default"].weight.T * layer.scaling["default"], layer.lora_A["default"].weight
         parts = [*filter(None, [updates.get(f"{name}.weight")]), LowRank(up.detach().cpu(), down.detach().cpu())]
         updates[f"{name}.weight"] = LowRank(*(torch.cat(side) for side in zip(*parts, strict=True)))
-    heads = {name: tensor for name, tensor in model.state_dict().items() if not name.startswith("encoder.")}
+    companions = {key: base["name"] for key, base in model.config.companions.items()}
+    heads = {name: tensor for name, tensor in model.state_dict().items() if name.split(".")[0] not in ("encoder", *companions)}
     write_delta(folder, heads=heads, updates=updates)
-    model.processor.save_pretrained(folder, tokenizer_from=model.config.base_encoder)
+    model.processor.save_pretrained(folder, tokenizer_from=model.config.base_encoder, companions_from=companions)
     config = copy.deepcopy(model.config)
     config.update({"is_delta": True, "architectures": [type(model).__name__], "dtype": torch.float32})
     config.save_pretrained(folder)
@@ -98,7 +108,9 @@ def update_config(folder: Path, **settings: Any) -> None:
     """Change settings of a saved model, such as its threshold."""
     config = AutoConfig.from_pretrained(folder)
     config.update(settings)
-    config.save_pretrained(folder)
+    # Whole or not at all, since other processes may be loading the model.
+    config.to_json_file(folder / "config.partial")
+    (folder / "config.partial").replace(folder / "config.json")
 
 
 def _lora_layers(model: nn.Module) -> list[tuple[str, Any]]:

@@ -69,7 +69,7 @@ def train_dann(recipe: Recipe, data: Path, output: Path, *, only: Sequence[str] 
     if not (results := run_parts(output, parts, only=only)):
         return record
     if folds and processes().is_main_process:
-        from tropes.eval.pun_location_results import write_location_results
+        from tropes.eval.pun_results import write_location_results
 
         write_location_results(output, data, results, record)
     return close_run(output, record, results[FINAL]["outcome"])

@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 from accelerate import PartialState
+from accelerate.utils import broadcast, broadcast_object_list
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 from tqdm.auto import tqdm
@@ -55,11 +56,12 @@ def fit(task: Task, recipe: Recipe, folder: Path) -> dict[str, Any]:
     )
     trainer.remove_callback(PrinterCallback)
     checkpoint = _last_checkpoint(folder / _CHECKPOINTS)
-    if checkpoint:
-        logger.info("Resuming from %s", checkpoint)
-    else:
+    if not checkpoint:
         with _inference(task, bf16=bf16):
             task.begin()
+        _follow_main_process(task)
+    elif state.is_main_process:
+        logger.info("Resuming from %s", checkpoint)
     trainer.train(resume_from_checkpoint=checkpoint)
 
     state.wait_for_everyone()
@@ -118,7 +120,15 @@ def _optimizer(task: Task, recipe: Recipe) -> torch.optim.Optimizer:
 def _changing_state(task: Task) -> dict[str, Tensor]:
     """Everything but the encoder's frozen weights, which would make a checkpoint fifty times the size."""
     frozen = {f"model.encoder.{name}" for name, one in task.model.encoder.named_parameters() if not one.requires_grad}
-    return {name: tensor.contiguous() for name, tensor in task.state_dict().items() if name not in frozen}
+    companions = tuple(f"model.{name}." for name in task.model.config.companions)
+    state = task.state_dict().items()
+    return {name: tensor.contiguous() for name, tensor in state if name not in frozen and not name.startswith(companions)}
+
+
+def _follow_main_process(task: Task) -> None:
+    """Copy the main process's tables to the others. Each computes its own, and GPUs do not round alike."""
+    if processes().num_processes > 1:
+        task.load_state_dict(broadcast(_changing_state(task)), strict=False)
 
 
 def _best_epoch(scores: list[float | None]) -> int:
@@ -175,6 +185,8 @@ class _Epochs(TrainerCallback):
         # Here rather than in `on_epoch_end`, so that the checkpoint which follows holds the epoch's outcome.
         with _inference(self.task, bf16=self.bf16):
             score = self.task.end_epoch(done - 1)
+        (score,) = broadcast_object_list([score])
+        _follow_main_process(self.task)
         state.log_history.append({"step": state.global_step, "dev_score": score})
         control.should_save = True
         if args.should_save:

@@ -1,0 +1,79 @@
+"""Recovers the word that a pun on sound leaves unwritten, from its sound and its fit with the context."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from .pun_candidates import SenseInventory
+from .pun_text import Unit, spell_units
+
+HIDDEN_FEATURES = 10
+
+_SOUNDALIKES = 300
+_MAX_COST = 2.2
+_MARGIN = 5.0
+"""How far behind the best proposal another may be."""
+_CREDIBLE = -11.0
+"""A word with under two senses of its own gets no hidden word that scores lower: it is more likely no pun."""
+_UNLIKELY = -20.0
+
+
+class Blank:
+    """What a masked language model expects in a word's place."""
+
+    def __init__(self, model: Any, units: Sequence[Unit], index: int) -> None:
+        self.processor = model.processor.companions["language_model"]
+        tokens = self.processor.tokenize(spell_units(units))
+        tokens = [one[:6] for one in tokens]
+        tokens[index] = (self.processor.tokenizer.mask_token_id,)
+        inputs = self.processor.collate_tokens([tokens])
+        logits = model.language_model(
+            input_ids=inputs["input_ids"].to(model.device), attention_mask=inputs["attention_mask"].to(model.device)
+        ).logits
+        self.log_chances = logits[0, 1 + sum(map(len, tokens[:index]))].float().log_softmax(dim=-1).cpu().numpy()
+
+    def fits(self, words: Sequence[str]) -> list[float]:
+        """Return each word's log chance. One of several tokens has that of its first, less a charge for the rest."""
+        tokens = self.processor.tokenize([f" {form}" for word in words for form in (word.lower(), word.capitalize())])
+        fits = [max(float(self.log_chances[one[0]]) - 4 * (len(one) - 1), _UNLIKELY) for one in tokens]
+        return list(map(max, fits[0::2], fits[1::2]))
+
+    def best_fit(self, words: Sequence[str]) -> float:
+        """The fit of the best of some words."""
+        return max(self.fits([word for word in words if "_" not in word]), default=_UNLIKELY)
+
+
+class HiddenWord(NamedTuple):
+    """A proposal, with `HIDDEN_FEATURES` numbers near 1 in size for the model."""
+
+    word: str
+    features: list[float]
+
+
+def propose_hidden_words(word: str, blank: Blank, inventory: SenseInventory, *, count: int, written_senses: int) -> list[HiddenWord]:
+    """Return the likeliest hidden words, best first. The trained model has the last word on them."""
+    own = {base for base, _ in inventory.bases(word)}
+    nearest = inventory.sounds.nearest(word, count=_SOUNDALIKES, max_cost=_MAX_COST) if count else []
+    fits = blank.fits([one.word for one in nearest])
+    written_fit = blank.best_fit([word])
+    scored = []
+    for one, fit in zip(nearest, fits, strict=True):
+        frequency = math.log1p(inventory.frequency(one.word))
+        spelt_inside = len(one.word) > 2 and one.word[:-1] in word
+        score = -4.5 * one.cost + 0.6 * fit + 0.15 * min(frequency, 4) + 1.0 * spelt_inside + 1.0 * (one.distance == 0)
+        scored.append((score, one, fit, frequency, spelt_inside))
+    scored.sort(key=lambda entry: -entry[0])
+
+    proposals: list[HiddenWord] = []
+    best = None
+    for score, one, fit, frequency, spelt_inside in scored:
+        bases = {base for base, _ in inventory.bases(one.word)}
+        if bases <= own:  # Another form of the written word, or of a better proposal.
+            continue
+        best = score if best is None else best
+        if len(proposals) == count or score < best - _MARGIN or (written_senses < 2 and best < _CREDIBLE):
+            break
+        own |= bases
+        sound = [one.cost, min(one.distance, 4) / 2, one.part_distance, one.distance == 0, one.length / 4, spelt_inside]
+        proposals.append(HiddenWord(one.word, [*sound, fit / 5 + 2, (fit - written_fit) / 5, frequency / 4, (score - best) / 2]))
+    return proposals
