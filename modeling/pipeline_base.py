@@ -5,6 +5,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from numbers import Real
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -69,6 +70,10 @@ class TropesPipeline(Pipeline):
         if isinstance(inputs, bytes | Mapping) or not (isinstance(inputs, Iterable) or hasattr(inputs, "__getitem__")):
             raise TypeError(f"Expected a text, or a list or iterable of texts, not {type(inputs).__name__}.")
         return self._stream(iter(inputs), options, batch_size)
+
+    def save_pretrained(self, save_directory: str | Path, **options: Any) -> None:
+        """Save the model, which brings its processor and this pipeline's code along."""
+        self.model.save_pretrained(save_directory, **options)
 
     @abstractmethod
     def preprocess(self, inputs: Any, **options: Any) -> Any:

@@ -8,6 +8,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from accelerate.utils import gather_object
+
 from tropes.eval.machine import describe_machine
 from tropes.train.loop import processes, remove_checkpoints
 from tropes.train.recipe import RECIPE_FILE, Recipe
@@ -34,7 +36,8 @@ def open_run(folder: Path, recipe: Recipe, *, data: str, data_fingerprint: str) 
         data_fingerprint: From `fingerprint_data`.
     """
     state = processes()
-    if (folder / RUN_FILE).exists():
+    # All must take the same branch, or some would wait for the others for ever.
+    if all(gather_object([(folder / RUN_FILE).exists()])):
         record = read_json(folder / RUN_FILE)
         changed = [key for key, value in asdict(recipe).items() if record["recipe"].get(key, value) != value]
         if record["data_fingerprint"] != data_fingerprint:
@@ -45,7 +48,7 @@ def open_run(folder: Path, recipe: Recipe, *, data: str, data_fingerprint: str) 
             )
         state.wait_for_everyone()
     else:
-        if folder.exists() and (folder.is_file() or (folder / "config.json").exists()):
+        if folder.is_file() or any((folder / name).exists() for name in ("config.json", "checkpoints")):
             raise ValueError(f"{folder} is a file or holds a model, which training would replace. Choose a new --output.")
         record = {
             "recipe": asdict(recipe),
@@ -60,6 +63,8 @@ def open_run(folder: Path, recipe: Recipe, *, data: str, data_fingerprint: str) 
         if state.is_main_process:
             (folder / RECIPE_FILE).write_text(recipe.to_yaml(), encoding="utf-8")
     state.wait_for_everyone()
+    if not all(gather_object([(folder / RUN_FILE).exists()])):
+        raise ValueError(f"Not every machine sees {folder}. Give an --output on a file system that they share.")
     return record
 
 
