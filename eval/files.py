@@ -1,29 +1,77 @@
-"""Finds and decodes the files that users point at. Light enough for the command line to import."""
+"""Finds and decodes the files that users point at, and refuses those past the limits."""
 
+import re
+import zipfile
+import zlib
 from pathlib import Path
 
 from charset_normalizer import from_bytes
 
+MEGABYTE = 1_000_000
+MAX_FILE_BYTES = 200 * MEGABYTE
+MAX_UNPACKED_BYTES = 500 * MEGABYTE
+MAX_UNPACKED_XML_BYTES = 100 * MEGABYTE
+"""Parsed, an Office file's XML takes about ten times its size in memory, and its pictures do not."""
+
 _MAX_DEPTH = 4
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_BINARY = re.compile(r"[\x00-\x06\x0e-\x19]")
+_SAMPLE = 10_000
 
 
 def decode(data: bytes, *, source: str) -> str:
     """Decode UTF-8, UTF-16 or Windows-1252. Left to try every encoding, the library misreads "£5"."""
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1e9).best()
-    if match is None:
+    # With one character to judge by, it takes the first that decodes. With more, "£5" in UTF-8 becomes "Â£5".
+    match = from_bytes(
+        data, steps=1, chunk_size=1, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False
+    ).best()
+    text = str(match or "")
+    # A stray control character is still text. A picture or an archive is full of them.
+    if match is None or len(_BINARY.findall(text, 0, _SAMPLE)) > 3 + min(len(text), _SAMPLE) / 25:
         raise ValueError(f"{source} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return str(match)
+    return text
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, *, limit: int = MAX_FILE_BYTES) -> str:
     """Read a text file, with its line ends as they are."""
-    return decode(path.read_bytes(), source=str(path))
+    check_size(path.stat().st_size, limit, source=str(path))
+    with path.open("rb") as file:
+        data = file.read(limit + 1)  # A pipe does not tell its size.
+    check_size(len(data), limit, source=str(path))
+    return decode(data, source=str(path))
+
+
+def check_size(size: int, limit: int, *, source: str) -> None:
+    """Raise `ValueError` if a number of bytes is past a limit."""
+    if size > limit:
+        raise ValueError(
+            f"{source} is larger than the limit of {limit // MEGABYTE} MB. Split it into smaller files."
+        )
+
+
+def check_office_file(path: Path) -> None:
+    """Raise `ValueError` unless a DOCX or XLSX file is whole, and within the limits once it is unpacked."""
+    check_size(path.stat().st_size, MAX_FILE_BYTES, source=str(path))
+    try:
+        with zipfile.ZipFile(path) as archive:
+            parts = archive.infolist()
+            xml = sum(part.file_size for part in parts if part.filename.endswith((".xml", ".rels")))
+            check_size(sum(part.file_size for part in parts), MAX_UNPACKED_BYTES, source=f"{path}, unpacked,")
+            check_size(xml, MAX_UNPACKED_XML_BYTES, source=f"The XML of {path}, unpacked,")
+            if archive.testzip():
+                raise zipfile.BadZipFile
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise ValueError(
+            f"{path} is damaged, has a password, or is no {path.suffix[1:].upper()} file. Save it anew."
+        ) from error
 
 
 def find_corpus_file(data: Path, name: str, *, corpus: str) -> Path | None:
     """Look for a file in a data folder and the folders below it, preferring one named after the corpus."""
     if not data.is_dir():
-        raise FileNotFoundError(f"There is no folder {data}. Name the folder of corpora with --data or TROPES_DATA.")
+        raise FileNotFoundError(
+            f"There is no folder {data}. Name the folder of corpora with --data or TROPES_DATA."
+        )
     found = [path for depth in range(_MAX_DEPTH + 1) for path in sorted(data.glob("*/" * depth + name))]
     return min(found, key=lambda path: path.parent.name.lower() != corpus, default=None)
 

@@ -14,6 +14,7 @@ from typing import Any
 from datasets import Dataset, DatasetDict, Features, List, Value
 
 from tropes.eval.files import find_corpus_file, read_text, require_corpus_file
+from tropes.eval.garbled import mend
 from tropes.function_words import is_content_word
 from tropes.layers import IGNORED
 
@@ -116,7 +117,7 @@ READERS = {
 
 def _records(path: Path, *columns: str) -> Iterator[list[str]]:
     """Yield the named columns of a corpus's CSV file."""
-    reader = csv.DictReader(io.StringIO(read_text(path), newline=""), restval="")
+    reader = csv.DictReader(io.StringIO(mend(read_text(path)), newline=""), restval="")
     if missing := [name for name in columns if name not in (reader.fieldnames or ())]:
         raise ValueError(f"{path} has no column {missing[0]!r}, so it is not the corpus's file. See docs/data.md.")
     for record in reader:
@@ -164,7 +165,7 @@ def _word_ids(row: Row) -> list[str]:
 
 def _melbert_rows(path: Path) -> list[Row]:
     rows: dict[tuple[str, str], Row] = {}
-    for number, line in enumerate(read_text(path).split("\n"), start=1):
+    for number, line in enumerate(mend(read_text(path)).split("\n"), start=1):
         if not line.strip() or line.split()[0] == "index":
             continue
         try:

@@ -1,0 +1,132 @@
+import json
+
+import pytest
+
+from tropes.eval.labelled_puns import read_labelled_puns
+from tropes.eval.labelled_words import read_labelled_words
+
+WORDS = {
+    "plain.csv": "word,label\nPrices,0\nsoared,1\n.,0\nWe,0\nwept,0\n.,0\n",
+    "typed.tsv": "Word\tLabel\nPrices\tno\nsoared\tYES\n.\t\n\nWe\t0,0\nwept\tFALSE\n.\t\n",
+    "sorted.csv": "sentence;position;word;label\n"
+    "1;2;soared;1\n2;2;wept;0\n1;3;.;0\n2;1;We;0\n1;1;Prices;0\n2;3;.;0\n",
+    "exported.csv": "word,label,position,sentence_words\nsoared,1,2,Prices soared .\n1-Mar,0,1,We wept .\n"
+    "Prices,0,1,Prices soared .\nwept,0,2,We wept .\n",
+    "listed.jsonl": '{"words": ["Prices", "soared", "."], "labels": [0, 1, 0]}\n'
+    '{"tokens": ["We", "wept", "."], "labels": [false, false, false]}\n',
+}
+JOKE = "The Baker’s dough ran out, so he kneaded more dough."
+
+
+def write(folder, name, text):
+    (folder / name).write_text(text, encoding="utf-8")
+    return folder / name
+
+
+@pytest.mark.parametrize("name", WORDS)
+def test_every_layout_gives_the_same_sentences(tmp_path, name):
+    rows = read_labelled_words(write(tmp_path, name, WORDS[name])).to_list()
+
+    assert [(row["words"], row["labels"]) for row in rows] == [
+        (["Prices", "soared", "."], [0, 1, 0]),
+        (["We", "wept", "."], [0, 0, 0]),
+    ]
+    assert all(row["targets"][:2] == [True, True] for row in rows)
+
+
+def test_a_deleted_row_or_an_empty_label_is_not_judged(tmp_path):
+    text = "word,label,position,sentence_words\nsoared,1,2,It soared again .\nagain,,3,It soared again .\n"
+
+    (row,) = read_labelled_words(write(tmp_path, "part.csv", text)).to_list()
+
+    assert row["labels"] == [-100, 1, -100, 0]
+    assert row["targets"] == [False, True, False, False]
+
+
+@pytest.mark.parametrize("header", ["index   label   sentence    POS FGPOS   w_index\n", ""])
+def test_melberts_format_is_recognised(tmp_path, header):
+    path = write(tmp_path, "mine.tsv", header + "essay 1\t1\tPrices soared .\tVERB\tVBD\t1\n")
+
+    (row,) = read_labelled_words(path).to_list()
+
+    assert (row["words"], row["labels"]) == (["Prices", "soared", "."], [-100, 1, -100])
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.csv", "word,label\nPrices,0\nsoared,maybe\n", "row 3 has the label 'maybe'"),
+        ("a.csv", "word,score\nsoared,1\n", "no column 'label'.*--all-words"),
+        ("a.csv", "word,label\nsoared,\n.,\n", "No word in .* has a label"),
+        ("a.csv", "word,label,position,sentence_words\nsank,1,9,It sank\n", "row 2 has the position '9'"),
+        (
+            "a.csv",
+            "word,label,position,sentence_words\nsank,1,2,It sank\nsank,0,2,It sank\n",
+            "row 3 gives 'sank' another",
+        ),
+        (
+            "a.jsonl",
+            '{"words": ["It", "sank"], "labels": [1]}\n{"words": [], "labels": []}',
+            "line 1 must have",
+        ),
+    ],
+)
+def test_words_that_cannot_be_used_are_refused(tmp_path, name, text, message):
+    with pytest.raises(ValueError, match=message):
+        read_labelled_words(write(tmp_path, name, text))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", f'text,word\n"{JOKE}",Dough\nIt rained.,\n'),
+        ("a.tsv", f"My jokes\n\nText\tPun word\n{JOKE}\t dough \nIt rained.\n"),
+        ("a.jsonl", json.dumps({"text": JOKE, "pun": "dough"}) + '\n{"text": "It rained."}'),
+    ],
+)
+def test_a_pun_is_its_words_last_occurrence(tmp_path, name, text):
+    assert read_labelled_puns(write(tmp_path, name, text)) == [
+        {"text": JOKE, "start": 46, "end": 51},
+        {"text": "It rained.", "start": 0, "end": 0},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (
+            "a.csv",
+            "text,word,sense_1,sense_2\nNo dough.,dough,dough%1:13:00::,dough%1:21:00::; bread%1:21:00::\n",
+        ),
+        (
+            "a.jsonl",
+            json.dumps(
+                {
+                    "text": "No dough.",
+                    "word": "dough",
+                    "senses": ["dough%1:13:00::", ["dough%1:21:00::", "bread%1:21:00::"]],
+                }
+            ),
+        ),
+    ],
+)
+def test_senses_are_two_lists_of_keys(tmp_path, name, text):
+    (row,) = read_labelled_puns(write(tmp_path, name, text), with_senses=True)
+
+    assert row["senses"] == [["dough%1:13:00::"], ["dough%1:21:00::", "bread%1:21:00::"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("text,word\nIt rained.,\nNo dough.,bread\n", "row 3: The word 'bread' is not in the text"),
+        ("text,word\n,dough\n", "row 2 has no text"),
+        ("text\nNo dough.\n", "no column 'pun_word'"),
+        ("text,word\n", "no rows below its header"),
+        ("text,word\nNo dough.,dough\n", "row 2 needs two meanings"),
+        ("text,word,sense_1,sense_2\nNo dough.,dough,money,flour\n", "'money' is no WordNet sense key"),
+    ],
+)
+def test_puns_that_cannot_be_used_are_refused(tmp_path, text, message):
+    with pytest.raises(ValueError, match=message):
+        read_labelled_puns(write(tmp_path, "a.csv", text), with_senses=True)
