@@ -106,7 +106,7 @@ class TropesPreTrainedModel(PreTrainedModel):
         push = take_push_options(options, folder)
         # These describe the folder that the model came from, and `pipeline` has put classes into the second.
         for name in ("auto_map", "custom_pipelines"):
-            vars(self.config).pop(name, None)
+            self.config.__dict__.pop(name, None)
         super().save_pretrained(folder, is_main_process=is_main_process, **options)
         if not self.should_save_on_this_rank(is_main_process):
             return
