@@ -30,7 +30,7 @@ class Run:
         self.study, self.renderer, self.output = study, renderer, output
         self.tally: Counter[str] = Counter()
         self._progress = Progress(size)
-        self._done = 0.0
+        self._read = self._done = 0.0
 
     def __call__(self, batches: Iterator[Batch]) -> None:
         """Go through the batches. If none holds a document, nothing is written."""
@@ -47,6 +47,8 @@ class Run:
 
     def _still_to_do(self, batches: Iterator[Batch]) -> Iterator[Batch]:
         for batch in batches:
+            self._read += batch.size  # A pipe's size is known only now.
+            self._progress.total = max(self._progress.total, self._read)
             for problem in batch.problems:
                 self.tally["problems"] += 1
                 with self._progress.hidden():

@@ -73,7 +73,8 @@ def read_batches(
             if source.path.suffix.lower() in TABLE_SUFFIXES:
                 yield from _table_batches(source, columns)
             else:
-                yield Batch([read_document(source.path)], [], source.size)
+                document = read_document(source.path)
+                yield Batch([document], [], source.size or len(document.text))
         except (OSError, ValueError) as error:
             yield Batch([], [explain_mistake(error)], source.size)
 

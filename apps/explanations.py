@@ -10,19 +10,14 @@ import torch
 from tropes.analysis import Analyzer
 from tropes.batching import map_batches
 from tropes.function_words import is_content_word
-from tropes.text import Word, normalize, split_sentences
+from tropes.text import Word, split_sentences
 from tropes.wordnet import WordNetNotFoundError, load_wordnet
 from tropes_apps.settings import CONTENT_TAGS
+from tropes_apps.word_senses import Sense, choose_basic, figurative_keys, look_up
 
 logger = logging.getLogger(__name__)
 
 Finding = dict[str, Any]
-
-_WORDNET_POS = {"NOUN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
-# WordNet's lexicographer files for what can be seen, touched or done with the body. Nouns: animal, artifact,
-# body, food, location, object, phenomenon, plant, shape, substance. Verbs: body, competition, consumption,
-# contact, motion, perception, weather.
-_CONCRETE_FILES = {5, 6, 8, 13, 15, 17, 19, 20, 25, 27, 29, 33, 34, 35, 38, 39, 43}
 
 
 class _Window(NamedTuple):
@@ -32,6 +27,13 @@ class _Window(NamedTuple):
     words: Sequence[Word]
     findings: dict[int, Finding]
     text: str
+
+
+class _Entry(NamedTuple):
+    """A word's basic sense, and its others by key."""
+
+    basic: Sense
+    others: dict[str, Sense]
 
 
 def has_content(finding: Finding) -> bool:
@@ -75,9 +77,11 @@ class Explainer:
 
         map_batches(weigh, windows, sizes)
         ranked = {id(one) for _, findings in found for one in _freshest(findings, self.limit)}
+        entries = self._entries([one for _, findings in found for one in findings if has_content(one)])
         for number, window in enumerate(windows, start=1):
             for finding in window.findings.values():
-                finding["explanation"] |= self._senses(window, finding, in_context=id(finding) in ranked)
+                finding["explanation"] |= {"basic_sense": None, "contextual_sense": None}
+                finding["explanation"] |= self._senses(window, finding, entries, rank=id(finding) in ranked)
             progress((1 + number / len(windows)) / 2)
 
     def _windows(self, text: str, findings: list[Finding]) -> Iterator[_Window]:
@@ -116,56 +120,43 @@ class Explainer:
                     "metaphorical_uses": metaphorical,
                 }
 
-    def _senses(self, window: _Window, finding: Finding, *, in_context: bool) -> dict[str, Any]:
-        none = {"basic_sense": None, "contextual_sense": None}
+    def _entries(self, findings: list[Finding]) -> dict[tuple[str, str], _Entry]:
+        """Look up each word and part of speech once, if WordNet has it."""
+        if not findings or self.wordnet is None:
+            return {}
+        words = dict.fromkeys((one["word"].lower(), one["pos"]) for one in findings)
+        known = {word: senses for word in words if (senses := look_up(self.wordnet, *word))}
+        asked = [(senses, pos) for (_, pos), senses in known.items()]
+        figurative = figurative_keys(self.wordnet, self.analyzer.metaphor_pipeline, asked)
+        entries = {}
+        for word, senses in known.items():
+            basic = choose_basic(senses, figurative)
+            entries[word] = _Entry(basic, {one["sense_key"]: one for one in senses if one is not basic})
+        return entries
+
+    def _senses(
+        self, window: _Window, finding: Finding, entries: dict[tuple[str, str], _Entry], *, rank: bool
+    ) -> dict[str, Any]:
         if not has_content(finding):
-            return none | {"reason": "WordNet has no senses for function words."}
+            return {"reason": "WordNet has no senses for function words."}
         if self.wordnet is None:
-            return none | {"reason": "There is no WordNet to take the senses from."}
-        senses = _look_up(self.wordnet, normalize(finding["word"]).lower(), _WORDNET_POS[finding["pos"]])
-        if not senses:
-            return none | {"reason": "WordNet does not have this word in this part of speech."}
-        # WordNet marks no sense as basic. The procedure prefers a concrete one; the commonest come first.
-        basic = senses.pop(
-            next((key for key in senses if int(key.split(":")[1]) in _CONCRETE_FILES), next(iter(senses)))
-        )
-        known = none | {"basic_sense": basic}
-        if not senses:
+            return {"reason": "There is no WordNet to take the senses from."}
+        if not (entry := entries.get((finding["word"].lower(), finding["pos"]))):
+            return {"reason": "WordNet does not have this word in this part of speech."}
+        known = {"basic_sense": entry.basic}
+        if not (keys := list(entry.others)):
             return known | {"reason": "WordNet has no other sense for this word."}
-        if not in_context:
+        if not rank:
             return known | {"reason": "Past --explain-limit, so no contextual sense was chosen."}
-        keys = list(senses)
         if len(keys) > 1:
             start, end = window.words[0].start, window.words[-1].end
-            ranked = self.analyzer.gloss_pipeline.rank_senses(
-                window.text[start:end], finding["start"] - start, finding["end"] - start
-            )
-            keys = [sense["sense_key"] for sense in ranked if sense["sense_key"] in senses]
+            span = (finding["start"] - start, finding["end"] - start)
+            ranked = self.analyzer.gloss_pipeline.rank_senses(window.text[start:end], *span)
+            keys = [sense["sense_key"] for sense in ranked if sense["sense_key"] in entry.others]
         if not keys:
             return known | {"reason": "The gloss model ranked none of this word's other senses."}
-        return known | {"contextual_sense": senses[keys[0]], "reason": None}
+        return known | {"contextual_sense": entry.others[keys[0]], "reason": None}
 
 
 def _freshest(findings: list[Finding], limit: int) -> list[Finding]:
     return sorted(filter(has_content, findings), key=lambda finding: -finding["novelty"])[:limit]
-
-
-def _look_up(wordnet: Any, word: str, pos: str) -> dict[str, dict[str, Any]]:
-    """Describe a word's senses in one part of speech, by key and in WordNet's order."""
-    senses = {}
-    # Of NLTK's two look-ups, only the private one gives every base: "ground" is also the past of "grind".
-    for base in wordnet._morphy(word, pos):
-        for lemma in wordnet.lemmas(base, pos):
-            examples = lemma.synset().examples()
-            # A synset's examples may use any of its synonyms.
-            example = next(
-                (one for one in examples if base[:4] in one.lower()), examples[0] if examples else None
-            )
-            name = lemma.name().replace("_", " ")
-            senses[lemma.key()] = {
-                "lemma": name,
-                "sense_key": lemma.key(),
-                "gloss": lemma.synset().definition(),
-                "example": example,
-            }
-    return senses

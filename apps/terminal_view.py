@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from pathlib import Path
 from typing import Any
 
 from rich.style import Style
@@ -30,7 +31,7 @@ class TerminalView:
         """Return a document's heading, text and counts."""
         name = (
             document.source
-            if document.source.endswith(document.id) and not document.id.isdigit()
+            if Path(document.source).name == document.id
             else f"{document.source}, {document.id}"
         )
         heading = (

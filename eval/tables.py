@@ -144,6 +144,7 @@ def _likely_header(readings: Sequence[Sequence[_Line]], columns: Columns) -> lis
 def _rows_below(
     source: str, header: _Line, lines: Iterable[_Line], columns: Columns, *, ragged: bool
 ) -> Iterator[Row]:
+    """Pick the columns from rows. A workbook's are `ragged`: their length says nothing."""
     top, names = header
     places = columns.match(names)
     for number, cells in lines:
@@ -157,9 +158,8 @@ def _rows_below(
                 f"{place} has more cells than the header. Put quotes around text that has a separator in it.",
             )
         else:
-            yield Row(
-                place, {role: cells[index] if index < len(cells) else "" for role, index in places.items()}
-            )
+            cells = cells + [""] * len(names) if ragged else cells
+            yield Row(place, {role: cells[index] for role, index in places.items() if index < len(cells)})
 
 
 def _split(text: str, **dialect: Any) -> Iterator[_Line]:
@@ -211,7 +211,13 @@ def _read_workbook(path: Path, columns: Columns) -> Table:
             for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
                 sheet.reset_dimensions()  # Some programs state too small a range.
                 rows = enumerate(sheet.iter_rows(values_only=True), start=1)
-                sheets.append([(number, list(map(cell_text, row))) for number, row in rows if row])
+                sheets.append(
+                    [
+                        (number, list(map(cell_text, row)))
+                        for number, row in rows
+                        if row.count(None) < len(row)
+                    ]
+                )
     except Exception as error:  # openpyxl has no one class for a file that it cannot parse.
         raise ValueError(f"{path} is damaged or is no Excel workbook. Open it and save it anew.") from error
     tops = [lines[:_HEADER_WITHIN] for lines in sheets]

@@ -2,7 +2,7 @@
 
 const ROWS = 25;
 const PRINTED_ROWS = 2000;
-const CONTEXT = 45;
+const CONTEXT = 38;
 const tablePager = new Pager("table-pager", () => drawTable());
 const collator = new Intl.Collator("en", { numeric: true, ignorePunctuation: true });
 
@@ -27,7 +27,7 @@ function wordButton(finding) {
 
 const meanings = (finding) => (finding.senses ?? []).map((sense) => `${sense.lemma}: ${sense.gloss}`).join(" / ");
 const COLUMNS = [
-  { title: "Document", kind: "document", show: (one) => one.doc.name },
+  { title: "Document", kind: "document", show: (one) => make("span", { title: one.doc.name }, one.doc.name), order: (one) => one.doc.name },
   { title: "Position", kind: "number", show: (one) => whole(one.position), order: (one) => one.position },
   // As in any concordancer, the left context sorts by the word nearest to the finding.
   { title: "Left", kind: "left", show: leftOf, order: (one) => leftOf(one).split(" ").reverse().join(" ") },

@@ -115,7 +115,7 @@ function describeMetaphor(finding) {
   for (const [name, sense] of [["Sense here", evidence.contextual_sense], ["Basic sense", evidence.basic_sense]]) {
     if (sense) rows.push([name, sense.gloss, sense.example ? make("i", {}, ` \u201c${sense.example}\u201d`) : ""]);
   }
-  return facts(finding.word, rows, evidence.reason);
+  return facts(finding.word, rows, evidence.reason ?? "Both senses are the program's choice from WordNet. Check them in a dictionary.");
 }
 
 useArrowKeys(byId("text"), "mark");

@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 import os
 import subprocess
@@ -10,7 +11,8 @@ import torch
 
 import tropes
 from tropes.analysis import load_pipeline
-from tropes_apps import explanations
+from tropes.wordnet import load_wordnet
+from tropes_apps import explanations, word_senses
 from tropes_apps.scaling import write_corpus
 
 TEXT = (
@@ -102,6 +104,23 @@ def test_explain_sets_another_sense_beside_the_basic_one(tiny_models):
     assert "does not have this word" in spring["reason"]
 
 
+def test_the_basic_sense_is_concrete_and_has_a_literal_example(tiny_wordnet):
+    examples = {"30:00": "the ice sinks", "38:00": "profits sank", "38:01": "the boat sank on a sea of debt"}
+    senses = [
+        {"lemma": "sink", "sense_key": f"sink%2:{key}::", "example": one, "tagged_uses": 1}
+        for key, one in examples.items()
+    ]
+
+    def pipeline(texts):
+        return [[{"word": "sank" if "profits" in text else "sea"}] for text in texts]
+
+    figurative = word_senses.figurative_keys(load_wordnet(tiny_wordnet), pipeline, [(senses, "VERB")])
+
+    assert word_senses.choose_basic(senses, figurative) == senses[2]
+    assert word_senses.choose_basic(senses[:2], figurative) == senses[1]
+    assert word_senses.choose_basic([senses[0], senses[2] | {"tagged_uses": 0}], figurative) == senses[0]
+
+
 def test_corrections_to_all_words_are_what_evaluate_scores(analyze, command, tiny_basicbert):
     scores = sorted(one["score"] for one in analyze(*METAPHORS, "--threshold=0").lines[0]["metaphors"])
     assert analyze("--text", "=Yes: " + TEXT, "--all-words", "-o", "words.csv").status == 0
@@ -137,6 +156,12 @@ def test_one_broken_file_among_a_hundred_costs_only_itself(analyze):
     assert [line["id"] for line in outcome.lines] == [f"{number:02}.txt" for number in range(99)]
     assert outcome.status == 1
     assert outcome.err.startswith("Error: corpus/50.docx is damaged")
+
+
+def test_a_long_input_from_a_pipe_shows_progress_too(analyze, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(TEXT.encode() * 200)))
+
+    assert analyze("-", "--density", "--find=metaphors").err.count("Analysing") >= 3
 
 
 def test_a_long_input_shows_progress_in_a_log(analyze):
