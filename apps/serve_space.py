@@ -9,8 +9,8 @@ import tropes
 from tropes.analysis import load_config, load_pipeline
 from tropes.bundled import bundled_names, locate, pretrained
 from tropes.hub_files import quiet_loading
-from tropes.train.export_folder import exporting, licence, requirements
-from tropes.train.model_card import template, with_metadata
+from tropes.train.export_folder import exporting, licence, requirements, template
+from tropes.train.model_card import with_metadata
 from tropes_apps import serve_page
 
 _KINDS = {"model": "basicbert", "pun_model": "dann", "gloss_model": "pun-gloss"}

@@ -12,8 +12,8 @@ from tropes.errors import CheckpointError
 from tropes.eval.results_file import RESULTS_FILE, read_results, results_folder, save_results
 from tropes.hub_files import find_file, quiet_loading
 from tropes.remote_code import without_local_paths
-from tropes.train.export_folder import exporting, licence, requirements
-from tropes.train.model_card import facts_of, template, write_card
+from tropes.train.export_folder import exporting, licence, requirements, template
+from tropes.train.model_card import facts_of, write_card
 from tropes.wordnet import WordNetNotFoundError
 
 logger = logging.getLogger(__name__)

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.metadata import distribution
+from importlib.resources import files
 from pathlib import Path
 
 from packaging.requirements import Requirement
@@ -52,10 +53,15 @@ def requirements(names: Sequence[str] | None = None) -> str:
     return "".join(f"{name}{ranges.get(canonicalize_name(name), '')}\n" for name in names or ranges)
 
 
+def template(name: str) -> str:
+    """Read one of the files that a Hub repo is made from."""
+    return files("tropes.hub_configs").joinpath(f"templates/{name}").read_text(encoding="utf-8")
+
+
 def licence() -> str:
     """Return the licence of the code that an export carries."""
     preface = "This licence covers the code. README.md gives the terms of the weights and their corpora.\n\n"
-    return preface + (distribution("tropes").read_text("licenses/LICENSE") or "MIT License\n")
+    return preface + template("LICENSE")
 
 
 def _move_in(staged: Path, folder: Path, earlier: dict[str, str]) -> None:

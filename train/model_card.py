@@ -4,17 +4,16 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from importlib.resources import files
 from typing import Any, NamedTuple
 
 import jinja2
 import yaml
 
 from tropes.remote_code import STOCK_TASKS
+from tropes.train.export_folder import requirements, template
 
 _SUBTASKS = ("detection", "location", "interpretation")
 _MEASURES = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
-_PACKAGES = ("transformers", "torch")
 
 
 class Score(NamedTuple):
@@ -26,11 +25,6 @@ class Score(NamedTuple):
     precision: float
     recall: float
     f1: float
-
-
-def template(name: str) -> str:
-    """Read one of the files that a Hub repo is made from."""
-    return files("tropes.hub_configs").joinpath(f"templates/{name}").read_text(encoding="utf-8")
 
 
 def facts_of(model_type: str) -> dict[str, Any]:
@@ -75,7 +69,7 @@ def write_card(model: Any, *, repo: str, results: Mapping[str, Any], answers: Se
         "repo": repo,
         "task": task,
         "stock_task": STOCK_TASKS[task],
-        "packages": [*_PACKAGES, *facts["packages"]],
+        "transformers": requirements(["transformers"]).strip(),
         "example": facts["examples"][0],
         "answer": _shown(answers[0]) if answers else None,
         "threshold": getattr(config, "threshold", None),

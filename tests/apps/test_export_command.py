@@ -1,3 +1,4 @@
+import json
 import logging
 import sys
 
@@ -89,6 +90,26 @@ def test_a_push_that_cannot_work_is_refused_before_the_export(
 
     assert cause in error
     assert not (tmp_path / "repo").exists()
+
+
+def test_analyze_reads_an_export_as_it_reads_the_model(tropes, tiny_basicbert, tmp_path):
+    tropes("export", tiny_basicbert, tmp_path)
+    command = (
+        "analyze",
+        "--text",
+        "Prices soared.",
+        "--find",
+        "metaphors",
+        "--threshold",
+        0,
+        "--format",
+        "jsonl",
+    )
+    before, after = (tropes(*command, "--model", model) for model in (tiny_basicbert, tmp_path))
+    expected, found = (json.loads(printed)["metaphors"] for _, printed in (before, after))
+
+    assert [one["word"] for one in found] == ["Prices", "soared"]
+    assert found == [pytest.approx(one, abs=1e-3) for one in expected]
 
 
 def test_a_space_is_pushed_as_a_space(tropes, hub, tiny_basicbert, tiny_dann, tiny_pun_gloss, tmp_path):

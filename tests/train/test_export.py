@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 from huggingface_hub import ModelCard
@@ -93,6 +94,10 @@ def test_without_wordnet_only_the_examples_are_lost(tiny_pun_gloss, tmp_path, mo
 
     assert "widget" not in card_of(tiny_pun_gloss, tmp_path).data.to_dict()
     assert "g2p_en>=" in (tmp_path / "repo" / "requirements.txt").read_text()
+
+
+def test_an_export_carries_the_licence_of_the_code():
+    assert export.licence().endswith((Path(__file__).parents[2] / "LICENSE").read_text())
 
 
 def test_a_folder_of_other_things_is_left_alone(tiny_dann, tmp_path):
