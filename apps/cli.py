@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from tropes_apps import evaluate_command, train_command
+from tropes_apps import analyze_command, bench_command, evaluate_command, export_command, serve_command, train_command
 from tropes_apps.mistakes import explain_mistake
 
 app = typer.Typer(
@@ -16,15 +16,19 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(analyze_command.analyze)
 app.command()(train_command.train)
 app.command()(evaluate_command.evaluate)
+app.command()(bench_command.bench)
+app.command()(export_command.export)
+app.command()(serve_command.serve)
 
 
 def main() -> None:
     """Run a command. A user's mistake ends in a line or two on stderr, and a status of 1."""
     # oneDNN keeps a kernel for every shape that it has met, which grows to gigabytes on real text.
-    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "256")
-    os.environ.setdefault("LRU_CACHE_CAPACITY", "256")
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+    os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
     for package in ("tropes", "tropes_apps"):
         logger = logging.getLogger(package)
         logger.addHandler(logging.StreamHandler())

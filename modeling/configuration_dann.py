@@ -20,6 +20,7 @@ class DannConfig(TropesConfig):
         phoneme_width: The width of a phoneme's embedding.
         head_width: The width of the layer that joins the three vectors.
         head_dropout: Dropout before the head, in training.
+        location_weight: The weight in the loss of where the pun is, against 1 for whether there is one.
         threshold: The chance of a pun from which a passage is reported.
     """
 
@@ -37,6 +38,7 @@ class DannConfig(TropesConfig):
         phoneme_width: int = 16,
         head_width: int = 128,
         head_dropout: float = 0.1,
+        location_weight: float = 1.5,
         threshold: float = 0.5,
         **kwargs: Any,
     ) -> None:
@@ -53,5 +55,6 @@ class DannConfig(TropesConfig):
         self.phoneme_width = phoneme_width
         self.head_width = head_width
         self.head_dropout = head_dropout
+        self.location_weight = location_weight
         self.threshold = threshold
         super().__init__(**kwargs)

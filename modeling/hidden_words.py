@@ -13,8 +13,6 @@ _SOUNDALIKES = 300
 _MAX_COST = 2.2
 _MARGIN = 5.0
 """How far behind the best proposal another may be."""
-_CREDIBLE = -11.0
-"""A word with under two senses of its own gets no hidden word that scores lower: it is more likely no pun."""
 _UNLIKELY = -20.0
 
 
@@ -60,20 +58,23 @@ def propose_hidden_words(word: str, blank: Blank, inventory: SenseInventory, *, 
     for one, fit in zip(nearest, fits, strict=True):
         frequency = math.log1p(inventory.frequency(one.word))
         spelt_inside = len(one.word) > 2 and one.word[:-1] in word
-        score = -4.5 * one.cost + 0.6 * fit + 0.15 * min(frequency, 4) + 1.0 * spelt_inside + 1.0 * (one.distance == 0)
+        score = -4.5 * one.cost + 0.6 * fit + 0.15 * min(frequency, 4) + spelt_inside + 3 * (one.distance == 0)
+        score += 1.5 * (len(one.word) > 2 and word.startswith(one.word))
         scored.append((score, one, fit, frequency, spelt_inside))
     scored.sort(key=lambda entry: -entry[0])
 
     proposals: list[HiddenWord] = []
-    best = None
+    best, is_credible = None, written_senses > 1
     for score, one, fit, frequency, spelt_inside in scored:
         bases = {base for base, _ in inventory.bases(one.word)}
         if bases <= own:  # Another form of the written word, or of a better proposal.
             continue
         best = score if best is None else best
-        if len(proposals) == count or score < best - _MARGIN or (written_senses < 2 and best < _CREDIBLE):
+        if len(proposals) == count or score < best - _MARGIN:
             break
         own |= bases
+        is_credible |= one.cost <= (0.9 if fit > -9 or word.startswith(one.word) else 0.6)
         sound = [one.cost, min(one.distance, 4) / 2, one.part_distance, one.distance == 0, one.length / 4, spelt_inside]
         proposals.append(HiddenWord(one.word, [*sound, fit / 5 + 2, (fit - written_fit) / 5, frequency / 4, (score - best) / 2]))
-    return proposals
+    # Every word has some far neighbour. Without a near one, a word with a single sense is simply no pun.
+    return proposals if is_credible else []

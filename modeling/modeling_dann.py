@@ -14,6 +14,8 @@ from .phonemes import PHONEMES
 from .pipeline_pun_location import PunLocationPipeline
 from .processing_dann import DannProcessor
 
+_PLACE_FEATURES = 3
+
 NO_PUN = -1
 """The label of a text without a pun."""
 
@@ -65,7 +67,8 @@ class DannForPunLocation(TropesPreTrainedModel):
 
     def __init__(self, config: DannConfig) -> None:
         super().__init__(config)
-        joined = width = config.encoder_config.hidden_size
+        width = config.encoder_config.hidden_size
+        joined = width + _PLACE_FEATURES
         if config.use_senses:
             self.sense_table = VectorTable(config.num_synsets, config.sense_width)
             self.sense_attention = WordAttention(width, config.sense_width)
@@ -78,7 +81,8 @@ class DannForPunLocation(TropesPreTrainedModel):
         self.dense = nn.Linear(joined, config.head_width)
         self.classifier = nn.Linear(config.head_width, 1)
         if config.head == "choice":
-            self.no_pun = nn.Linear(width, 1)
+            self.word_detector = nn.Linear(config.head_width, 1, bias=False)
+            self.text_detector = nn.Linear(width, 1)
         self.post_init()
 
     def forward(
@@ -106,7 +110,7 @@ class DannForPunLocation(TropesPreTrainedModel):
         """
         hidden = self.dropout(self.encode(input_ids, attention_mask))
         contextual = pool_words(hidden, word_mask)
-        parts, sense_weights, phoneme_weights = [contextual], None, None
+        parts, sense_weights, phoneme_weights = [contextual, _places(candidate_mask).to(hidden.dtype)], None, None
         if self.config.use_senses:
             rows = sense_rows[..., : self.config.max_senses]
             glosses = self.sense_table(rows).to(hidden.dtype) * self.config.sense_width**0.5
@@ -121,20 +125,30 @@ class DannForPunLocation(TropesPreTrainedModel):
         logits = self.classifier(joined).squeeze(-1).float().masked_fill(~candidate_mask, MASKED)
 
         if self.config.head == "choice":
-            no_pun = self.no_pun(hidden[:, 0]).float()  # (batch, 1)
-            pun_logits = logits.logsumexp(dim=-1) - no_pun[:, 0]
+            # The softmax over the words and "no pun" is factored into whether and where. Were the words to
+            # compete with "no pun" directly, each look-alike would push its likeliest word down, and a pun
+            # that the model doubts would be located on some other word.
+            at_best_words = (logits.detach().softmax(dim=-1) * self.word_detector(joined).squeeze(-1)).sum(dim=-1)
+            pun_logits = at_best_words + self.text_detector(hidden[:, 0])[:, 0].float()
         else:
-            no_pun, pun_logits = None, logits.amax(dim=-1)
+            pun_logits = logits.amax(dim=-1)
         loss = None
         if labels is not None:
-            loss = mean_loss(_summed_loss(logits, no_pun, candidate_mask, labels), labels, num_items_in_batch)
+            loss = mean_loss(self._summed_loss(logits, pun_logits, candidate_mask, labels), labels, num_items_in_batch)
         return PunLocationOutput(loss, logits, pun_logits, sense_weights, phoneme_weights)
 
+    def _summed_loss(self, logits: Tensor, pun_logits: Tensor, candidate_mask: Tensor, labels: Tensor) -> Tensor:
+        known, is_pun = labels != IGNORED, labels >= 0
+        if self.config.head == "choice":
+            whether = F.binary_cross_entropy_with_logits(pun_logits[known], is_pun[known].float(), reduction="sum")
+            return whether + self.config.location_weight * F.cross_entropy(logits[is_pun], labels[is_pun], reduction="sum")
+        tags = torch.arange(logits.shape[1], device=logits.device) == labels[:, None]
+        scored = candidate_mask & known[:, None]
+        return F.binary_cross_entropy_with_logits(logits[scored], tags[scored].float(), reduction="sum")
 
-def _summed_loss(logits: Tensor, no_pun: Tensor | None, candidate_mask: Tensor, labels: Tensor) -> Tensor:
-    known = labels != IGNORED
-    if no_pun is not None:
-        return F.cross_entropy(torch.cat([no_pun, logits], dim=1)[known], labels[known] - NO_PUN, reduction="sum")
-    tags = torch.arange(logits.shape[1], device=logits.device) == labels[:, None]
-    scored = candidate_mask & known[:, None]
-    return F.binary_cross_entropy_with_logits(logits[scored], tags[scored].float(), reduction="sum")
+
+def _places(candidate_mask: Tensor) -> Tensor:
+    """Say how near each word is to the end, where puns tend to be. The encoder counts only from the start."""
+    words = candidate_mask.sum(dim=-1, keepdim=True).clamp(min=1)
+    following = (words - candidate_mask.cumsum(dim=-1)).float()
+    return 6 * torch.stack([1 / (1 + following), following.log1p() / 2, following / words], dim=-1) - 3

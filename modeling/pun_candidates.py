@@ -11,6 +11,7 @@ from .pun_text import Unit
 from .sounds import SoundIndex
 
 _PHRASE_REACH = 4
+_CONVERTED_SENSES = 8
 _OPTIONAL_PARTS = frozenset({"a", "an", "the", "one's", "oneself", "someone's", "it"})
 _PART_BREAK = regex.compile(r"[_-]")
 
@@ -24,6 +25,7 @@ class Candidate(NamedTuple):
         count: How often WordNet's tagged texts use the sense.
         rank: Its place among the senses of its lemma and part of speech, from 0.
         phrase_gap: For a multiword entry, how far its words lie from standing together. Else `None`.
+        is_converted: Whether the word cannot be a form of it: the noun "strike" for "striking".
     """
 
     lemma: Any
@@ -31,6 +33,7 @@ class Candidate(NamedTuple):
     count: int
     rank: int
     phrase_gap: int | None
+    is_converted: bool = False
 
     @property
     def key(self) -> str:
@@ -71,6 +74,16 @@ class SenseInventory:
             for rank, lemma in enumerate(self._lemmas(name, pos))
         }
         return sorted(found.values(), key=lambda one: (one.phrase_gap is None, -one.count, one.rank))
+
+    def converted_senses(self, word: str) -> list[Candidate]:
+        """Return the commonest senses of a word's lemmas in the parts of speech that its ending rules out."""
+        own = self.bases(word)
+        entries = dict.fromkeys((base, pos) for base, _ in own for pos in "nv" if (base, pos) not in own)
+        return [
+            Candidate(lemma, word, self.wordnet.tag_counts.get(lemma.key(), 0), rank, None, True)
+            for entry in entries
+            for rank, lemma in enumerate(self._lemmas(*entry)[:_CONVERTED_SENSES])
+        ]
 
     def bases(self, word: str) -> list[tuple[str, str]]:
         """Return the lemmas that a lower-case word is a form of, each with its part of speech."""

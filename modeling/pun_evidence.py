@@ -61,7 +61,7 @@ class EvidenceReader:
         """Return the evidence on a word of a short text, or `None` if it has no two senses to choose."""
         config, word = self.model.config, units[index].key
         blank = Blank(self.model, units, index)
-        candidates = self.inventory.senses(units, index)[: config.max_senses]
+        candidates = (self.inventory.senses(units, index) + self.inventory.converted_senses(word))[: config.max_senses]
         written = len(candidates)
         hidden = propose_hidden_words(word, blank, self.inventory, count=config.hidden_words, written_senses=written)
         for one in hidden:
@@ -150,7 +150,7 @@ def _sense_features(candidate: Candidate, written: str, context: set[str], blank
         *(synset.pos() in group for group in ("n", "v", "as", "r")),
         candidate.phrase_gap is not None,
         candidate.phrase_gap == 0,
-        name == candidate.word,
+        (name == candidate.word) - 2 * candidate.is_converted,
         candidate.name != name,  # A proper name.
         candidate.word != written,
         shared([candidate.gloss, *synonyms, *broader]),

@@ -42,10 +42,10 @@ class PunData:
     folds: int = 10
     unseen_folds: int = 3
     warm_up_epochs: int = 2
-    written_pairs: int = 300
-    near_misses: int = 400
-    prose: int = 500
-    hard_prose: int = 500
+    written_pairs: int = 150
+    near_misses: int = 250
+    prose: int = 300
+    hard_prose: int = 400
     mined_prose: int = 8000
     dev_prose: int = 6000
     fold_prose: int = 1000
@@ -69,7 +69,7 @@ def train_dann(recipe: Recipe, data: Path, output: Path, *, only: Sequence[str] 
     if not (results := run_parts(output, parts, only=only)):
         return record
     if folds and processes().is_main_process:
-        from tropes.eval.pun_results import write_location_results
+        from tropes.train.pun_results import write_location_results
 
         write_location_results(output, data, results, record)
     return close_run(output, record, results[FINAL]["outcome"])
@@ -212,7 +212,7 @@ class _CorpusRun:
 
         def train() -> dict[str, Any]:
             recipe = replace(self.recipe, epochs=self.settings.warm_up_epochs)
-            sources = [Source(self.written, len(self.written)), Source.of(self.prose_texts, 2 * self.settings.prose)]
+            sources = [Source(self.written, len(self.written)), Source.of(self.prose_texts, 3 * self.settings.prose)]
             return fit(DannTask(_start(recipe, self.settings, self.output), sources, seed=recipe.seed), recipe, folder)
 
         once(folder.with_suffix(".json"), train)

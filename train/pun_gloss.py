@@ -55,7 +55,7 @@ def train_pun_gloss(recipe: Recipe, data: Path, output: Path, *, only: Sequence[
     if not (results := run_parts(output, parts, only=only)):
         return record
     if folds and processes().is_main_process:
-        from tropes.eval.pun_results import write_interpretation_results
+        from tropes.train.pun_results import write_interpretation_results
 
         write_interpretation_results(output, data, results, record)
     return close_run(output, record, results[FINAL]["outcome"])

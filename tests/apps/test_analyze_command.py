@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import openpyxl
 import pytest
 import torch
 
@@ -143,6 +144,24 @@ def test_corrections_to_all_words_are_what_evaluate_scores(analyze, command, tin
 
     assert (untouched["precision"], untouched["recall"], untouched["targets"]) == (1, 1, len(rows))
     assert corrected["precision"] < 1 and corrected["targets"] == len(rows)
+
+
+def test_training_continues_from_a_corrected_workbook(analyze, command, tiny_basicbert):
+    rows = analyze("--text", TEXT, "--all-words").rows
+    book = openpyxl.Workbook()
+    book.active.append(list(rows[0]))
+    for row in rows:
+        book.active.append(list((row | {"label": int(row["word"] == "hopes")}).values()))
+    book.save("corrected.xlsx")
+    Path("recipe.yaml").write_text("epochs: 12\nhead_learning_rate: 0.02\nprecision: fp32\n")
+
+    trained = command(
+        "train", tiny_basicbert, "--data=corrected.xlsx", "--output=mine", "--recipe=recipe.yaml"
+    )
+
+    assert trained.status == 0, trained.err
+    (line,) = analyze(*METAPHORS, "--model=mine", "--threshold=0").lines
+    assert max(line["metaphors"], key=lambda one: one["score"])["word"] == "hopes"
 
 
 def test_one_broken_file_among_a_hundred_costs_only_itself(analyze):

@@ -1,0 +1,89 @@
+import pytest
+import tiny_corpora
+from sklearn.metrics import cohen_kappa_score, precision_recall_fscore_support
+from transformers import pipeline
+
+from tropes.eval.evaluation import evaluate_model
+from tropes.eval.metaphor_corpora import READERS, read_melbert, read_vua18, read_vua20
+from tropes.eval.metrics import MetaphorDetection
+
+
+def targets(rows):
+    """Each target's label, by its place."""
+    return {
+        (row["text_id"], row["sentence_id"], index): row["labels"][index]
+        for row in rows
+        for index, is_target in enumerate(row["targets"])
+        if is_target
+    }
+
+
+def column(rows, name):
+    return [value for values in rows[name] for value in values]
+
+
+def test_vua18_has_the_published_counts(data):
+    splits = read_vua18(data)
+
+    assert [len(column(rows, "words")) for rows in splits.values()] == [116_622, 38_628, 50_175]
+    assert sum(targets(splits["test"]).values()) == 6_243
+
+
+def test_vua20_has_the_published_counts_and_leaves_uncoded_text_unlabelled(data):
+    splits = read_vua20(data)
+    labels, test = column(splits["train"], "labels"), targets(splits["test"])
+
+    assert (len(splits["train"]), labels.count(1), labels.count(-100)) == (12_109, 19_168, 19_487)
+    assert (len(test), sum(test.values())) == (22_196, 3_982)
+    assert sum(rating != -100 for rows in splits.values() for rating in column(rows, "novelty")) == 12_614
+    assert set(splits["test"]["genre"]) == {"academic", "conversation", "fiction", "news"}
+
+
+def test_melberts_file_holds_the_same_targets(data):
+    labels = targets(read_melbert(data / "vua20/test.tsv")).values()
+
+    assert (len(labels), sum(labels)) == (22_196, 3_982)
+
+
+@pytest.mark.parametrize(("name", "count"), [("vua-verb", 5_873), ("moh-x", 647), ("trofi", 3_737)])
+def test_verb_sets_have_the_published_counts(data, name, count):
+    assert len(targets(READERS[name](data)["test"])) == count
+
+
+def test_training_targets_are_content_words(tmp_path):
+    row = read_vua20(tiny_corpora.make_vua20(tmp_path))["train"][2]
+
+    assert [word for word, is_target in zip(row["words"], row["targets"], strict=True) if is_target] == (
+        ["Prices", "soared", "hopes", "sank", "spring"]
+    )
+    assert row["labels"] == [0, 1, 0, 0, 1, 1, 0, 0, 0]
+
+
+@pytest.mark.parametrize("name", READERS)
+def test_a_folder_with_the_wrong_files_names_the_missing_one(tmp_path, name):
+    (tmp_path / "notes.txt").write_text("Not a corpus.")
+
+    with pytest.raises(FileNotFoundError, match=r"has no \S+\.csv.*docs/data.md"):
+        READERS[name](tmp_path)
+
+
+def test_the_metric_agrees_with_scikit_learn():
+    predictions, references = [1, 1, 0, 0, 1, 0, 0, 0], [1, 0, 1, 0, 1, 1, 0, 0]
+
+    scores = MetaphorDetection().compute(predictions=predictions, references=references)
+
+    expected = precision_recall_fscore_support(references, predictions, average="binary")[:3]
+    assert (scores["precision"], scores["recall"], scores["f1"]) == pytest.approx(expected)
+    assert scores["kappa"] == pytest.approx(cohen_kappa_score(references, predictions))
+
+
+def test_evaluation_scores_the_pipelines_findings_on_the_targets(tmp_path, tiny_basicbert):
+    data = tiny_corpora.make_vua20(tmp_path)
+    rows = read_vua20(data)["test"]
+    found = pipeline("metaphor-detection", model=str(tiny_basicbert))(list(rows["words"]), is_split_into_words=True)
+    right = [any(one["index"] == 1 for one in findings) == row["labels"][1] for row, findings in zip(rows, found, strict=True)]
+
+    results = evaluate_model(str(tiny_basicbert), data=data)
+
+    assert (results["targets"], results["metaphors"], results["accuracy"]) == (6, 2, sum(right) / 6)
+    assert results["by_literal_example"]["has literal"]["targets"] == 6

@@ -1,0 +1,112 @@
+"""The trained weights, on sentences that no training data holds. The base encoders download on first use."""
+
+from pathlib import Path
+
+import pytest
+from transformers import pipeline
+
+import tropes
+from tropes.bundled import bundled_names
+from tropes.wordnet import WordNetNotFoundError, load_wordnet
+
+ORCHESTRA = "The orchestra fired its leader over his conduct."
+ELECTRICIAN = "The electrician was arrested, but the police never charged him."
+BAKER = "The baker worked all night because he kneaded the money."
+PLAIN = "The committee met on Tuesday and approved the budget for the new library. "
+
+
+@pytest.fixture(scope="module")
+def tagger():
+    return pipeline("metaphor-detection")
+
+
+@pytest.fixture(scope="module")
+def locator():
+    return pipeline("pun-location")
+
+
+@pytest.fixture(scope="module")
+def explainer(locator):
+    try:
+        load_wordnet()
+    except WordNetNotFoundError as error:
+        pytest.skip(str(error))
+    return pipeline("pun-interpretation", locator=locator)
+
+
+def words(findings):
+    return [finding["word"] for finding in findings]
+
+
+def test_the_weights_fit_their_budget():
+    files = [path for name in bundled_names() for path in Path(tropes.pretrained(name)).iterdir()]
+
+    assert 10e6 < sum(path.stat().st_size for path in files) < 55e6
+
+
+def test_attacked_is_a_metaphor_only_in_an_argument(tagger):
+    argument, dog = tagger(["He attacked her point.", "The dog attacked the postman."])
+
+    assert (argument[0]["word"], argument[0]["pos"]) == ("attacked", "VERB")
+    assert dog == []
+    assert tropes.analyze("He attacked her point.", find="metaphors")["metaphors"] == tagger("He attacked her point.")
+
+
+@pytest.mark.parametrize("before", ["The dog lay on the mat. " * 120, "The dog lay on the mat and " * 286])
+def test_a_metaphor_late_in_a_long_text_or_sentence_is_found(tagger, before):
+    found = tagger(before + "the critic attacked her argument.")
+
+    assert len(before) + 11 in [finding["start"] for finding in found]
+
+
+def test_the_tuned_path_agrees_with_float32_however_it_is_batched(tagger):
+    texts = [ORCHESTRA, "Prices soared.", PLAIN, "Grief gnawed at him through the long grey winter."]
+    exact = pipeline("metaphor-detection", dtype="float32")
+
+    def scores(one, **options):
+        return [finding["score"] for findings in one(texts, threshold=0.0, **options) for finding in findings]
+
+    assert scores(exact, batch_size=1) == pytest.approx(scores(exact), abs=1e-5)
+    assert scores(tagger, batch_size=1) == pytest.approx(scores(tagger), abs=0.02)
+    assert scores(tagger) == pytest.approx(scores(exact), abs=0.02)
+
+
+def test_puns_are_found_and_their_look_alikes_are_not(locator):
+    found = locator([ORCHESTRA, BAKER, PLAIN, "The baker worked all night because he wanted the money."])
+
+    assert list(map(words, found)) == [["conduct"], ["kneaded"], [], []]
+
+
+def test_a_pun_gives_one_answer_however_it_is_typed(locator):
+    typed = [
+        "The baker didn ' t sleep because he kneaded the money .",
+        "“The baker didn’t sleep because he kneaded the money.”",
+        "the baker didn't sleep because he kneaded the money",
+    ]
+
+    found = [findings[0] for findings in locator(typed)]
+
+    assert words(found) == ["kneaded"] * 3
+    assert [one["score"] for one in found] == pytest.approx([found[0]["score"]] * 3, abs=0.02)
+
+
+def test_listed_jokes_and_a_pun_within_a_page_are_found(locator):
+    page = PLAIN * 20 + BAKER + " " + PLAIN * 20
+
+    assert words(locator(f"{ORCHESTRA}\nWhy did the baker work all night?\nHe kneaded the money.\n")) == ["conduct", "kneaded"]
+    assert [(one["word"], one["start"]) for one in locator(page)] == [("kneaded", page.index("kneaded"))]
+
+
+def test_a_pun_on_meaning_gets_its_two_senses(explainer):
+    result = explainer({"text": ELECTRICIAN, "word": "charged"})
+
+    glosses = [sense["gloss"] for sense in result["senses"]]
+    assert result["kind"] == "homographic"
+    assert sum(any(cue in gloss for cue in ("electri", "battery")) for gloss in glosses) == 1
+    assert sum(any(cue in gloss for cue in ("accus", "blame", "formal charge")) for gloss in glosses) == 1
+
+
+def test_a_pun_on_sound_gets_its_hidden_word(explainer):
+    result = explainer(BAKER)
+
+    assert (result["kind"], [sense["lemma"] for sense in result["senses"]]) == ("heterographic", ["knead", "need"])

@@ -1,0 +1,187 @@
+import json
+import zipfile
+
+import nltk
+import pytest
+import tiny
+import torch
+from transformers import AutoModel, pipeline
+
+import tropes
+from tropes import wordnet
+from tropes.pun_candidates import SenseInventory
+from tropes.pun_memory import recall, remembered_facts
+from tropes.pun_text import read_units
+from tropes.sounds import SoundIndex
+
+KEYS = {"word", "start", "end", "kind", "senses", "candidates", "reason"}
+
+
+@pytest.fixture(scope="module")
+def explainer(tiny_pun_gloss, tiny_dann, tiny_wordnet):
+    return pipeline("pun-interpretation", model=str(tiny_pun_gloss), wordnet=tiny_wordnet, locator=tiny_dann)
+
+
+@pytest.fixture
+def no_wordnet(monkeypatch, tmp_path):
+    """A machine with no WordNet, on which the download fails. Returns the attempts."""
+    attempts = []
+    monkeypatch.delenv("WNSEARCHDIR", raising=False)
+    monkeypatch.setattr(nltk.data, "path", [str(tmp_path)])
+    monkeypatch.setattr(wordnet, "SYSTEM_FOLDERS", ())
+    monkeypatch.setattr(nltk, "download", lambda name, **_: attempts.append(name))
+    return attempts
+
+
+def names(folder, text, index):
+    senses = SenseInventory(wordnet.load_wordnet(folder)).senses(read_units(text), index)
+    return [sense.key.partition(":")[0] for sense in senses]
+
+
+def test_candidates_cover_inflections_parts_of_speech_and_phrases(tiny_wordnet):
+    assert sorted(names(tiny_wordnet, "two points", 1)) == ["point%1"] * 3 + ["point%2"]
+    assert names(tiny_wordnet, "it sank", 1) == ["sink%2"] * 2
+    assert names(tiny_wordnet, "she pointed it out", 1) == ["point_out%2", "point%2"]
+    assert names(tiny_wordnet, "let off the hook", 3) == ["off_the_hook%4", "hook%1", "hook%1"]
+    assert names(tiny_wordnet, "on the hook", 2) == ["hook%1", "hook%1"]
+
+
+def test_soundalikes_come_nearest_first():
+    index = SoundIndex({"needed", "seeded", "kneaded", "orange", "sheep"}.__contains__)
+
+    near = index.nearest("kneaded", count=5, max_cost=1.0)
+
+    assert [one.word for one in near] == ["needed", "seeded"]
+    assert [one.distance for one in index.nearest("knead", count=1, max_cost=9)] == [1.5]
+    assert index.nearest("sheepishly", count=1, max_cost=2)[0][:3] == ("sheep", 3.0, 0.0)
+
+
+def test_a_training_pun_does_not_recall_its_own_answer():
+    facts = remembered_facts("points", [["point%1"], ["point%2"]])
+
+    senses, pairs = recall(facts, "point", ["point%1", "point%2", "tip%1"])
+    assert (senses[:, 0] > 0).tolist() == [True, True, False]
+    assert pairs[0, 1] == pairs[1, 0] > 0
+    assert not any(part.any() for part in recall(facts, "point", ["point%1", "point%2"], without=facts))
+
+
+def test_a_result_has_two_distinct_senses_from_its_sorted_candidates(explainer, tiny_wordnet):
+    result = json.loads(json.dumps(explainer({"text": "Point taken: a good point.", "word": "point"})))
+
+    chances = [sense["score"] for sense in result["candidates"]]
+    assert result.keys() == KEYS
+    assert (result["word"], result["start"], result["end"], result["reason"]) == ("point", 20, 25, None)
+    assert result["senses"][0] != result["senses"][1]
+    assert all(sense in result["candidates"] for sense in result["senses"])
+    assert chances == sorted(chances, reverse=True)
+    assert sum(chances) == pytest.approx(2, abs=1e-4)
+    assert "the sharp end of a thing" in [sense["gloss"] for sense in result["candidates"]]
+
+
+def test_a_hidden_word_gives_the_second_sense(explainer):
+    result = explainer({"text": "The boat was on sale.", "word": "sale"})
+
+    assert result["kind"] == "heterographic"
+    assert [sense["lemma"] for sense in result["senses"]] == ["sale", "sail"]
+
+
+def test_the_three_input_forms_agree(explainer):
+    text = "Point!"
+
+    by_word, by_span, bare = explainer(
+        [{"text": text, "word": "point"}, {"text": text, "start": 0, "end": 5}, text], assume_pun=True
+    )
+
+    assert by_word["senses"]
+    assert by_word == by_span == bare
+
+
+@pytest.mark.parametrize("word", ["oxygen", "x" * 500, "42"])
+def test_a_word_without_two_senses_gets_a_reason(explainer, word):
+    result = explainer({"text": f"We need {word}.", "word": word})
+
+    assert result.keys() == KEYS
+    assert (result["senses"], result["kind"]) == ([], None)
+    assert "fewer than two senses" in result["reason"]
+
+
+def test_a_text_without_a_pun_gets_a_reason(explainer):
+    assert explainer("") == dict.fromkeys(KEYS) | {"senses": [], "candidates": [], "reason": "No pun was found in the text."}
+
+
+def test_a_pun_in_a_long_text_is_read_with_its_own_sentence(explainer):
+    page = "Nothing happens here. " * 5000
+    alone = explainer({"text": "I see the point.", "word": "point"})
+
+    result = explainer({"text": f"{page}\n\nI see the point.\n\n{page}", "word": "point"})
+
+    assert (result["start"], result["senses"]) == (len(page) + 12, alone["senses"])
+
+
+@pytest.mark.parametrize(
+    ("inputs", "message"),
+    [
+        ({"word": "pin"}, "not in the text"),
+        ({"start": 4, "end": 40}, "outside the text"),
+        ({"start": -1, "end": 3}, "outside the text"),
+        ({"start": 4}, "outside the text"),
+        ({}, "Expected a text"),
+    ],
+)
+def test_bad_input_is_named(explainer, inputs, message):
+    with pytest.raises(ValueError, match=message):
+        explainer({"text": "The point.", **inputs})
+
+
+def test_the_papers_method_takes_the_two_best_first_token_scores(tmp_path, tiny_encoder, tiny_wordnet):
+    folder = tiny.make_pun_gloss(tmp_path, tiny_encoder, decoding="top_two", hidden_words=0)
+    model, text = AutoModel.from_pretrained(folder), "I see the point."
+    keys = [sense.key for sense in model.processor.candidates(text, wordnet=tiny_wordnet)]
+
+    output = model(**model.processor(text, wordnet=tiny_wordnet), labels=torch.tensor([[1, 2, 0, 0]]))
+    result = pipeline("pun-interpretation", model=model, wordnet=tiny_wordnet, dtype="float32")({"text": text, "word": "point"})
+
+    yes = output.logits[0].sigmoid()
+    assert [sense["sense_key"] for sense in result["senses"]] == [keys[index] for index in yes.topk(2).indices]
+    assert output.loss.item() == pytest.approx(-torch.cat([yes[:2], 1 - yes[2:]]).log().mean().item())
+
+
+def test_a_failed_download_names_the_ways_out(no_wordnet):
+    with pytest.raises(wordnet.WordNetNotFoundError, match="wordnet-base wordnet-sense-index.*--wordnet DIR"):
+        wordnet.load_wordnet()
+    assert no_wordnet == ["wordnet31"]
+
+
+def test_wordnet_is_downloaded_on_first_use(no_wordnet, monkeypatch, tmp_path, tiny_wordnet):
+    def download(name, **_):
+        (tmp_path / "corpora").mkdir()
+        with zipfile.ZipFile(tmp_path / "corpora" / f"{name}.zip", "w") as archive:
+            for path in tiny_wordnet.iterdir():
+                archive.write(path, f"{name}/{path.name}")
+
+    monkeypatch.setattr(nltk, "download", download)
+
+    assert wordnet.load_wordnet().synsets("boats")[0].definition() == "a small craft for the water"
+
+
+def test_the_systems_wordnet_is_found_without_a_flag(no_wordnet, monkeypatch, tiny_wordnet):
+    monkeypatch.setattr(wordnet, "SYSTEM_FOLDERS", (str(tiny_wordnet),))
+
+    assert wordnet.load_wordnet().tag_counts["point%1:06:01::"] == 2
+    assert no_wordnet == []
+
+
+def test_a_named_folder_without_wordnet_is_refused(tmp_path):
+    with pytest.raises(wordnet.WordNetNotFoundError, match="holds no WordNet"):
+        wordnet.load_wordnet(tmp_path)
+
+
+def test_without_wordnet_puns_are_still_found_and_the_user_is_told_once(no_wordnet, tiny_dann, tiny_pun_gloss, monkeypatch):
+    warnings = []
+    monkeypatch.setattr("tropes.analysis.logger.warning", lambda *parts: warnings.append(parts))
+    analyzer = tropes.Analyzer(pun_model=tiny_dann, gloss_model=tiny_pun_gloss)
+
+    (result,) = analyzer(["The point.\nThe hook."], find="puns", pun_threshold=0.0)
+
+    assert [(pun["kind"], pun["senses"]) for pun in result["puns"]] == [(None, [])] * 2
+    assert len(warnings) == len(no_wordnet) == 1

@@ -1,0 +1,64 @@
+"""Made-up corpora in the layouts of the public ones."""
+
+import csv
+from xml.sax.saxutils import escape
+
+from tiny import MARKED
+
+NOUNS = ["cook", "judge", "pilot", "nurse", "clerk", "miner", "baker", "tutor", "mason", "guard"]
+PUNS = {
+    "homographic": ("The {} with a pin didn ' t see the point .", 11, "point%1:06:00::\tpoint%1:06:01::"),
+    "heterographic": ("The {} got a boat in the sail .", 8, "sail%1:06:00::\tsale%1:06:00::"),
+}
+
+
+def write_csv(path, rows):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(rows)
+
+
+def make_vua20(folder):
+    """Twelve training texts and one test text of the same six sentences. The targets are the second words."""
+    header = [("txt_id", "sentence_id", "sentence_txt")]
+    sentences = [(number, line.replace("*", "M_")) for number, line in enumerate(MARKED, start=1)]
+    train = [(f"t{text:02d}-part", *sentence) for text in range(12) for sentence in sentences]
+    write_csv(folder / "vua20/vuamc_corpus_train.csv", header + train)
+    write_csv(folder / "vua20/vuamc_corpus_test.csv", header + [("test-part", *one) for one in sentences])
+    gold = [(f"test-part_{number}_2", int(line.split()[1].startswith("M_"))) for number, line in sentences]
+    write_csv(folder / "vua20/all_pos_tokens_test_gold_labels.csv", [("id", "label"), *gold])
+    return folder
+
+
+def make_semeval(folder):
+    """Ten puns and ten plain texts of each kind, and no folds.tsv."""
+    folder = folder / "semeval/data/test"
+    folder.mkdir(parents=True)
+    for kind, (pattern, position, senses) in PUNS.items():
+        puns = {f"{kind[:3]}_{number}": pattern.format(noun) for number, noun in enumerate(NOUNS, start=1)}
+        plain = {f"{kind[:3]}_{number}": f"A {noun} is {kind} ." for number, noun in enumerate(NOUNS, start=11)}
+        keys = {
+            1: [f"{key}\t{int(key in puns)}" for key in puns | plain],
+            2: [f"{key}\t{key}_{position}" for key in puns],
+            3: [f"{key}_{position}\t{senses}" for key in puns],
+        }
+        for subtask, lines in keys.items():
+            texts = "".join(
+                f'<text id="{key}">'
+                + "".join(f'<word id="{key}_{n}">{escape(word)}</word>' for n, word in enumerate(text.split(), 1))
+                + "</text>"
+                for key, text in (puns | plain if subtask == 1 else puns).items()
+            )
+            (folder / f"subtask{subtask}-{kind}-test.xml").write_text(f"<corpus>{texts}</corpus>")
+            (folder / f"subtask{subtask}-{kind}-test.gold").write_text("\n".join(lines) + "\n")
+
+
+def make_semcor(folder):
+    """An NLTK data folder whose SemCor tags three senses of `point`."""
+    tagged = folder / "corpora/semcor/brown1/tagfiles"
+    tagged.mkdir(parents=True)
+    for number, noun in enumerate(NOUNS):
+        words = "".join(f'<wf cmd="ignore">{word}</wf>' for word in f"The {noun} at_last got the".split())
+        point = f'<wf cmd="done" lemma="point" lexsn="1:06:0{number % 3}::">point</wf><punc>.</punc>'
+        (tagged / f"br-a{number:02d}.xml").write_text(f'<s snum="1">{words}{point}</s>')
+    return folder

@@ -1,0 +1,113 @@
+import numpy as np
+import pytest
+import tiny
+import tiny_corpora
+import torch
+from transformers import AutoModel, pipeline
+
+import tropes
+from tropes.eval.metaphor_corpora import read_vua20, sentence_row
+from tropes.train.adapters import start_model
+from tropes.train.basicbert import hold_out, train_basicbert
+from tropes.train.basicbert_task import BasicBertTask
+from tropes.train.calibration import best_threshold, fit_calibration
+from tropes.train.recipe import Recipe, load_recipe
+
+
+def make_task(encoder, rows):
+    model = start_model(tropes.BasicBertForMetaphorDetection, Recipe(encoder=str(encoder), model={"table_width": 8}))
+    task = BasicBertTask(model, rows, []).eval()
+    with torch.no_grad():
+        task.begin()
+    return task
+
+
+@pytest.mark.parametrize("lora_rank", [4, 0])
+def test_a_run_learns_its_corpus_and_loads_in_the_pipeline(tmp_path, tiny_encoder, lora_rank):
+    settings = {"encoder": str(tiny_encoder), "lora_rank": lora_rank, "batch_tokens": 60, "precision": "fp32"}
+    recipe = load_recipe("basicbert", **settings, learning_rate=0.005, head_learning_rate=0.005, data={"dev_share": 0.45})
+
+    outcome = train_basicbert(recipe, tiny_corpora.make_vua20(tmp_path), tmp_path / "run")["outcome"]
+
+    tagger = pipeline("metaphor-detection", model=AutoModel.from_pretrained(tmp_path / "run"))
+    found = tagger([line.replace("*", "") for line in tiny.MARKED[:2]])
+    assert [[word["word"] for word in findings] for findings in found] == [["attacked", "point", "heat"], []]
+    assert outcome["dev_scores"][outcome["epoch"] - 1] == max(outcome["dev_scores"])
+    assert tagger.model.config.threshold == outcome["threshold"]
+    assert tagger.model.config.calibration != [1.0, 0.0]
+    assert (tmp_path / "run/delta.safetensors").exists() == bool(lora_rank)
+
+
+def test_a_sentence_never_sees_its_own_text_in_the_tables(tiny_encoder):
+    rows = [
+        sentence_row("a", "1", ["dog", "gate"], labels=[0, 0]),
+        sentence_row("a", "2", ["dog", "dogs"], labels=[1, 0]),
+        sentence_row("b", "1", ["the", "dog"], labels=[0, 0]),
+    ]
+    task = make_task(tiny_encoder, rows)
+
+    seen = task.meanings.look_up(task.collate(task.examples(0))["entries"])
+
+    in_context = task.model(**task.model.processor(["dog gate", "the dog"])).word_vectors
+    assert seen["counts"][0].tolist() == [[1, 0, 1, 0], [0, 0, 0, 0]]
+    assert seen["counts"][2, 1].tolist() == [1, 1, 2, 1]
+    assert torch.allclose(seen["basic_vectors"][0, 0], in_context[1, 1], atol=1e-3)
+    assert torch.allclose(seen["basic_vectors"][2, 1], in_context[0, 0], atol=1e-3)
+
+
+def test_the_tables_follow_the_encoder_from_batch_to_batch(tiny_encoder):
+    task = make_task(tiny_encoder, tiny.metaphor_rows())
+    torch.nn.init.normal_(task.model.encoder.embeddings.word_embeddings.weight)
+    stale = task.meanings.sums.clone()
+
+    with torch.no_grad():
+        task(**task.collate(task.examples(0)))
+        followed = task.meanings.sums.clone()
+        task.finish()
+
+    assert not torch.allclose(followed, stale, atol=0.1)
+    assert torch.allclose(followed, task.meanings.sums, atol=1e-3)
+
+
+def test_dev_data_is_whole_texts(tmp_path):
+    train, dev = hold_out(read_vua20(tiny_corpora.make_vua20(tmp_path))["train"].to_list(), share=0.25)
+
+    assert (len(train), len(dev)) == (54, 18)
+    assert not {row["text_id"] for row in train} & {row["text_id"] for row in dev}
+
+
+def test_calibration_recovers_the_true_odds_and_the_threshold_suits_them():
+    rng = np.random.default_rng(0)
+    logits = rng.normal(0, 4, 20_000)
+    chances = 1 / (1 + np.exp(-(0.5 * logits - 1)))
+    labels = rng.random(len(logits)) < chances
+
+    threshold, f1 = best_threshold(chances, labels)
+
+    assert fit_calibration(logits, labels) == pytest.approx((0.5, -1), abs=0.05)
+    assert threshold == pytest.approx(f1 / 2, abs=0.06)  # Where calibrated scores have their best F1.
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("lerning_rate: 1", "Did you mean 'learning_rate'"),
+        ("epochs: many", "epochs must be like 3"),
+        ("epochs: 0", "at least 1"),
+        ("- a list", "`key: value`"),
+        ("a: [", "not valid YAML"),
+    ],
+)
+def test_a_bad_recipe_is_named(tmp_path, text, message):
+    (tmp_path / "recipe.yaml").write_text(text)
+
+    with pytest.raises(ValueError, match=message):
+        load_recipe("basicbert", tmp_path / "recipe.yaml")
+
+
+def test_a_recipe_file_changes_only_its_own_keys(tmp_path):
+    (tmp_path / "recipe.yaml").write_text("learning_rate: 1e-4\ndata:\n  corpus: vua18\n", encoding="utf-16")
+
+    recipe = load_recipe("basicbert", tmp_path / "recipe.yaml")
+
+    assert (recipe.learning_rate, recipe.epochs, recipe.data) == (1e-4, 3, {"corpus": "vua18", "dev_share": 0.1})

@@ -1,0 +1,113 @@
+import gzip
+import json
+
+import nltk
+import pytest
+import tiny_corpora
+from transformers import pipeline
+
+from tropes.eval.evaluation import evaluate_model
+from tropes.eval.results_file import read_results
+from tropes.eval.semeval import read_semeval
+from tropes.pun_text import read_units
+from tropes.train import dann, pun_gloss
+from tropes.train.cross_validation import plan_folds
+from tropes.train.dann_scoring import prose_threshold
+from tropes.train.pun_data import PunText, read_prose, without_repeats, written_pairs
+from tropes.train.recipe import load_recipe
+
+QUICK = {"lora_rank": 2, "precision": "fp32", "frozen_layers": 0}
+
+
+@pytest.fixture
+def corpora(tmp_path, tiny_wordnet, monkeypatch):
+    monkeypatch.setenv("WNSEARCHDIR", str(tiny_wordnet))
+    monkeypatch.setattr(nltk.data, "path", [str(tiny_corpora.make_semcor(tmp_path / "nltk"))])
+    tiny_corpora.make_semeval(tmp_path / "data")
+    return tiny_corpora.make_vua20(tmp_path / "data")
+
+
+def test_dann_saves_each_fold_as_it_ends_and_resumes(tmp_path, corpora, tiny_encoder, monkeypatch):
+    monkeypatch.setattr(dann, "written_pairs", lambda: written_pairs()[:5])
+    few = dict.fromkeys(("written_pairs", "near_misses", "prose", "hard_prose", "dev_prose", "fold_prose"), 2)
+    data = few | {"unseen_folds": 1, "gloss_encoder": str(tiny_encoder), "language_model": str(tiny_encoder)}
+    recipe = load_recipe("dann", encoder=str(tiny_encoder), **QUICK, head_learning_rate=0.02, batch_tokens=250, data=data)
+    run = tmp_path / "run"
+
+    assert "outcome" not in dann.train_dann(recipe, corpora, run, only=["fold-3"])
+    saved = (run / "parts/fold-3.json").stat().st_mtime_ns
+    outcome = dann.train_dann(recipe, corpora, run)["outcome"]
+
+    scores = evaluate_model(str(run), data=corpora)
+    locator = pipeline("pun-location", model=str(run))
+    assert (run / "parts/fold-3.json").stat().st_mtime_ns == saved
+    assert scores["location"]["homographic"]["coverage"] == 1
+    assert scores["location"]["homographic"]["f1"] > 0.8
+    assert read_results(run / "results")["semeval"]["location"]["homographic"] == scores["location"]["homographic"]
+    assert locator.model.config.threshold == outcome["threshold"]
+    assert list(locator.processor.senses("sank")) == ["sink%2:35:00::", "sink%2:35:01::"]
+
+
+def test_pun_gloss_folds_remember_their_training_puns_alone(tmp_path, corpora, tiny_encoder, monkeypatch):
+    data = {"folds": 2, "unseen_folds": 0, "matcher": str(tiny_encoder), "language_model": str(tiny_encoder)}
+    settings = QUICK | {"frozen_layers": 2, "epochs": 3, "batch_tokens": 800, "head_learning_rate": 0.02}
+    recipe = load_recipe("pun-gloss", encoder=str(tiny_encoder), **settings, data=data)
+    remembered = {}
+    fit = pun_gloss.fit
+
+    def watched_fit(task, recipe, folder):
+        remembered[folder.name] = sum(count for fact, count in task.model.processor.lexicon.items() if fact.startswith("word "))
+        return fit(task, recipe, folder)
+
+    monkeypatch.setattr(pun_gloss, "fit", watched_fit)
+
+    pun_gloss.train_pun_gloss(recipe, corpora, tmp_path / "run")
+
+    rows = read_semeval(corpora)["interpretation"].to_list()
+    sizes = {fold.name: len(fold.split(rows)[0]) for fold in plan_folds(folds=2, unseen_folds=0)}
+    results = read_results(tmp_path / "run/results")["semeval"]
+    assert remembered == {"semcor": 0, **sizes, "final": 20}
+    assert max(sizes.values()) < 20
+    assert [scores["f1"] for scores in results["interpretation"].values()] == [1, 1]
+    assert results["hidden_word"] == {"recovered": 1, "ceiling": 1}
+    assert json.loads(gzip.decompress((tmp_path / "run/lexicon.json.gz").read_bytes()))["sail > sale"] == 10
+
+
+def test_a_fold_trains_on_neither_its_test_nor_its_dev_rows():
+    rows = [{"fold": number} for number in range(10)]
+
+    train, dev, test = plan_folds(folds=10, unseen_folds=0)[9].split(rows)
+
+    assert (train, dev, test) == (rows[1:9], rows[:1], rows[9:])
+
+
+def test_prose_splits_share_no_text(corpora):
+    prose = read_prose(corpora)
+
+    semcor = {name: {one[0] for one in passages if "at last" in one[0]} for name, passages in prose.items()}
+    assert all(semcor.values())
+    assert sum(map(len, semcor.values())) == len(set.union(*semcor.values())) == 10
+
+
+def test_the_threshold_allows_no_more_false_puns_than_the_rate():
+    prose = {"sentences": 200, "scores": [0.9, 0.8, 0.7, 0.6]}
+
+    assert prose_threshold(prose, rate=0.01) == pytest.approx(0.7, abs=1e-5)
+    assert prose_threshold(prose, rate=0.01) > 0.7
+    assert prose_threshold(prose, rate=0.1) == 0.5
+
+
+def test_a_written_pun_that_retells_a_corpus_text_is_dropped():
+    def pun(text):
+        return PunText(read_units(text), 0)
+
+    pairs = [(pun("Points make pencils useful"), None), (pun("Points win tennis games"), None)]
+
+    assert without_repeats(pairs, [pun("Point of a pencil")]) == pairs[1:]
+
+
+def test_no_written_pun_retells_the_corpus(data):
+    corpus = [PunText.from_row(row) for row in read_semeval(data)["detection"]]
+    pairs = written_pairs()
+
+    assert len(without_repeats(pairs, corpus)) == len(pairs) > 1000
