@@ -25,17 +25,13 @@ def analyze(
     text: Annotated[str | None, Option(help="Analyse this text instead of files.")] = None,
     output: Annotated[
         Path | None,
-        Option(
-            "--output", "-o", help="Write to this file: .html for a report, .csv for Excel.", readable=False
-        ),
+        Option("--output", "-o", help="Write to this file: .html for a report, .csv for Excel.", readable=False),
     ] = None,
     named_format: Annotated[
         Format | None, Option("--format", case_sensitive=False, help="By default, as the ending of -o says.")
     ] = None,
     find: Annotated[str, Option(help="metaphors, puns or both.")] = "metaphors,puns",
-    column: Annotated[
-        str | None, Option(help="The column of a table that holds the texts. By default text.")
-    ] = None,
+    column: Annotated[str | None, Option(help="The column of a table that holds the texts. By default text.")] = None,
     id_column: Annotated[str | None, Option(help="The column that names them. By default id.")] = None,
     threshold: Annotated[
         float | None, Option(help="Keep metaphors from this score, 0 to 1. By default the model's own.")
@@ -55,24 +51,16 @@ def analyze(
     all_words: Annotated[
         bool, Option("--all-words", help="Write a CSV row for every word, with a label to correct.")
     ] = False,
-    density: Annotated[
-        bool, Option("--density", help="Write a CSV row for every document, with its counts.")
-    ] = False,
-    semicolons: Annotated[
-        bool, Option("--semicolons", help="Write CSV with semicolons and decimal commas.")
-    ] = False,
+    density: Annotated[bool, Option("--density", help="Write a CSV row for every document, with its counts.")] = False,
+    semicolons: Annotated[bool, Option("--semicolons", help="Write CSV with semicolons and decimal commas.")] = False,
     resume: Annotated[
         bool, Option("--resume", help="Carry on where an interrupted run with the same -o stopped.")
     ] = False,
-    model: Annotated[
-        str, Option(help="The metaphor model: a bundled name, a folder or a Hub id.")
-    ] = Settings.model,
+    model: Annotated[str, Option(help="The metaphor model: a bundled name, a folder or a Hub id.")] = Settings.model,
     pun_model: Annotated[str, Option(help="The model that locates puns.")] = Settings.pun_model,
     gloss_model: Annotated[str, Option(help="The model that chooses their meanings.")] = Settings.gloss_model,
     wordnet: Annotated[str | None, Option(help="A folder that holds WordNet.")] = None,
-    device: Annotated[
-        str | None, Option(help="cpu, cuda, cuda:1 or mps. By default a GPU if there is one.")
-    ] = None,
+    device: Annotated[str | None, Option(help="cpu, cuda, cuda:1 or mps. By default a GPU if there is one.")] = None,
     dtype: Annotated[str | None, Option(help="float32 runs plain torch instead of the tuned path.")] = None,
 ) -> None:
     """Find the metaphors and puns in English documents."""

@@ -48,9 +48,7 @@ def run_request(request: Request, settings: Settings, layout: Layout) -> int:
             f". Could not read {tally['problems']:,} file(s) or row(s), named above": tally["problems"],
             f". The results are in {printable(str(request.output))}": request.output,
         }
-        logger.info(
-            "%s", "".join(part for part, applies in parts.items() if applies) + "." * (not request.output)
-        )
+        logger.info("%s", "".join(part for part, applies in parts.items() if applies) + "." * (not request.output))
     return tally["problems"]
 
 
@@ -68,11 +66,7 @@ def _open_output(
 
 
 def _lead(
-    request: Request,
-    settings: Settings,
-    layout: Layout,
-    sources: list[Source],
-    output: FileOutput | StreamOutput,
+    request: Request, settings: Settings, layout: Layout, sources: list[Source], output: FileOutput | StreamOutput
 ) -> Counter[str]:
     from tropes_apps import shards
     from tropes_apps.analyze_run import Run

@@ -24,9 +24,7 @@ class Run:
         tally: Counts the `documents` written, those of them that were `resumed`, and the `problems`.
     """
 
-    def __init__(
-        self, study: Study, renderer: Renderer, output: FileOutput | StreamOutput, *, size: float
-    ) -> None:
+    def __init__(self, study: Study, renderer: Renderer, output: FileOutput | StreamOutput, *, size: float) -> None:
         self.study, self.renderer, self.output = study, renderer, output
         self.tally: Counter[str] = Counter()
         self._progress = Progress(size)

@@ -20,7 +20,9 @@ _COLUMNS = {
 
 
 def bench(
-    text: Annotated[Path | None, typer.Option(help="A text file to draw sentences from. By default, short written ones.")] = None,
+    text: Annotated[
+        Path | None, typer.Option(help="A text file to draw sentences from. By default, short written ones.")
+    ] = None,
     sentences: Annotated[int, typer.Option(min=1, help="How many sentences are timed.")] = 400,
     only: Annotated[str, typer.Option(help="Some of: stock,onnx-fp32,onnx-int8,basicbert,dann,pun-gloss.")] = "",
     model: Annotated[str, typer.Option(help="The metaphor model: a bundled name, a folder or a Hub id.")] = "basicbert",
@@ -37,10 +39,14 @@ def bench(
         has_onnx = find_spec("onnx") and find_spec("onnxruntime")
         names = [name for name in CONTENDERS if has_onnx or not name.startswith("onnx")]
         if not has_onnx:
-            typer.echo('ONNX Runtime is left out. To time it, run in the folder of tropes: pip install ".[bench]"', err=True)
+            typer.echo(
+                'ONNX Runtime is left out. To time it, run in the folder of tropes: pip install ".[bench]"', err=True
+            )
     lines = files("tropes.train").joinpath("examples/written_puns.txt").read_text(encoding="utf-8").splitlines()
     pairs = [line.split(" | ") for line in lines if not line.startswith("#")]
-    puns = [{"text": pun.replace("*", ""), "word": pun.split("*")[1]} for pun, _ in random.Random(0).sample(pairs, _PUNS)]
+    puns = [
+        {"text": pun.replace("*", ""), "word": pun.split("*")[1]} for pun, _ in random.Random(0).sample(pairs, _PUNS)
+    ]
     source = read_text(text) if text else "\n\n".join(plain for _, plain in pairs)
     results = run_benchmark(sample_sentences(source, sentences), puns, contenders=names, model=model)
     typer.echo(json.dumps(results, indent=2) if as_json else describe(results))
@@ -55,5 +61,7 @@ def describe(results: dict[str, Any]) -> str:
         lines.append(f"{name:10}" + "".join(f"{cell:>17}" for cell in cells))
     lines += ["", f"Matrix multiplication reaches {results['matmul_gflops']:,.0f} GFLOP/s here."]
     if "share_of_limit" in results:
-        lines.append(f"From raw text to findings, the metaphor pipeline keeps up {results['share_of_limit']:.0%} of that.")
+        lines.append(
+            f"From raw text to findings, the metaphor pipeline keeps up {results['share_of_limit']:.0%} of that."
+        )
     return "\n".join(lines)

@@ -63,8 +63,7 @@ def read_batches(
     columns = Columns(
         names={"text": [column] if column else ["text", "sentence"], "id": [id_column or "id"]},
         required=("text", "id") if id_column else ("text",),
-        advice="Name the column of texts with --column"
-        + (" and that of ids with --id-column." if id_column else "."),
+        advice="Name the column of texts with --column" + (" and that of ids with --id-column." if id_column else "."),
     )
     for source in sources:
         try:
@@ -84,17 +83,11 @@ def read_document(path: Path) -> Document:
     if path == STDIN:
         data = sys.stdin.buffer.read(MAX_TEXT_BYTES + 1)
         check_size(len(data), MAX_TEXT_BYTES, source="Standard input")
-        return Document(
-            "stdin", "<stdin>", _within_limit(decode(data, source="Standard input"), "Standard input")
-        )
+        return Document("stdin", "<stdin>", _within_limit(decode(data, source="Standard input"), "Standard input"))
     suffix = path.suffix.lower()
     if suffix in SAVE_AS:
-        raise ValueError(
-            f"{path} is in a format that cannot be read. Open it and save it as {SAVE_AS[suffix]}."
-        )
-    return Document(
-        path.name, str(path), _within_limit(_extract(path, suffix), str(path)), suffix in PROSE_SUFFIXES
-    )
+        raise ValueError(f"{path} is in a format that cannot be read. Open it and save it as {SAVE_AS[suffix]}.")
+    return Document(path.name, str(path), _within_limit(_extract(path, suffix), str(path)), suffix in PROSE_SUFFIXES)
 
 
 def _extract(path: Path, suffix: str) -> str:
@@ -114,9 +107,7 @@ def _extract(path: Path, suffix: str) -> str:
 
 def _within_limit(text: str, source: str) -> str:
     if len(text) > MAX_CHARACTERS:
-        raise ValueError(
-            f"{source} is longer than the limit of {MAX_CHARACTERS:,} characters. Split it into parts."
-        )
+        raise ValueError(f"{source} is longer than the limit of {MAX_CHARACTERS:,} characters. Split it into parts.")
     return text
 
 
@@ -129,9 +120,7 @@ def _table_batches(source: Source, columns: Columns) -> Iterator[Batch]:
     for number, row in enumerate(table.rows, start=1):
         try:
             text = _row_text(row, columns)
-            documents.append(
-                Document(cell_text(row.cells.get("id")).strip() or str(number), str(source.path), text)
-            )
+            documents.append(Document(cell_text(row.cells.get("id")).strip() or str(number), str(source.path), text))
             characters += len(text)
         except ValueError as error:
             problems.append(explain_mistake(error))

@@ -47,7 +47,10 @@ def describe(results: dict[str, Any]) -> str:
     """Lay figures out as a table, in per cent, with a line for each of the rest."""
     rows = {"all": results} if "f1" in results else {}
     for group in _GROUPS:
-        rows |= {f"{group.removeprefix('by_').replace('_', ' ')}: {name}": one for name, one in results.get(group, {}).items()}
+        rows |= {
+            f"{group.removeprefix('by_').replace('_', ' ')}: {name}": one
+            for name, one in results.get(group, {}).items()
+        }
     width = max(map(len, [*rows, results["dataset"]]))
     lines = [f"{results['dataset']:{width}}  precision  recall      F1    items"]
     for name, one in rows.items():

@@ -92,9 +92,7 @@ class Explainer:
             if any(word.start in at for word in sentence):
                 for (read, keep), piece in processor.prepare_windows([word.text for word in sentence]):
                     if own := {
-                        index - read.start: at[sentence[index].start]
-                        for index in keep
-                        if sentence[index].start in at
+                        index - read.start: at[sentence[index].start] for index in keep if sentence[index].start in at
                     }:
                         yield _Window(piece, sentence[read.start : read.stop], own, text)
 
@@ -105,13 +103,9 @@ class Explainer:
         inputs = pipeline.processor.collate([window.piece for window in windows])
         inputs = {name: tensor.to(pipeline.device) for name, tensor in inputs.items()}
         output = pipeline.runner(**inputs)
-        distances = 1 - torch.cosine_similarity(
-            output.word_vectors.float(), output.basic_vectors.float(), dim=-1
-        )
+        distances = 1 - torch.cosine_similarity(output.word_vectors.float(), output.basic_vectors.float(), dim=-1)
         counts = pipeline.model.word_counts[inputs["word_rows"]]  # (batch, words, 2)
-        for window, own_distances, own_counts in zip(
-            windows, distances.tolist(), counts.tolist(), strict=True
-        ):
+        for window, own_distances, own_counts in zip(windows, distances.tolist(), counts.tolist(), strict=True):
             for index, finding in window.findings.items():
                 literal, metaphorical = own_counts[index]
                 finding["explanation"] = {

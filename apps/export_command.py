@@ -8,8 +8,7 @@ import typer
 from tropes_apps.mistakes import printable
 
 Push = Annotated[
-    str | None,
-    typer.Option(metavar="REPO_ID", help="Then upload it, with the token of `hf auth login` or HF_TOKEN."),
+    str | None, typer.Option(metavar="REPO_ID", help="Then upload it, with the token of `hf auth login` or HF_TOKEN.")
 ]
 Private = Annotated[bool, typer.Option("--private", help="With --push, make a new repo private.")]
 WordNet = Annotated[Path | None, typer.Option(metavar="DIR", help="A folder that holds WordNet.")]

@@ -82,16 +82,10 @@ def choose_layout(
     """Take the format that is named, or else the one that the output's ending or the options imply."""
     suffix = output.suffix.lower() if output else ""
     if suffix in _NEVER_WRITTEN:
-        raise ValueError(
-            f"Cannot write a {suffix} file. End the name in .csv for Excel, or in .html for a report."
-        )
+        raise ValueError(f"Cannot write a {suffix} file. End the name in .csv for Excel, or in .html for a report.")
     for_csv = [
         name
-        for name, is_set in (
-            ("all-words", settings.all_words),
-            ("density", density),
-            ("semicolons", semicolons),
-        )
+        for name, is_set in (("all-words", settings.all_words), ("density", density), ("semicolons", semicolons))
         if is_set
     ]
     chosen = named or _BY_SUFFIX.get(suffix) or (Format.CSV if for_csv else Format.TERMINAL)
@@ -100,9 +94,6 @@ def choose_layout(
     if density and (settings.all_words or settings.explain or "metaphors" not in settings.find):
         raise ValueError("--density only counts metaphors. Leave out --all-words, --explain and --find puns.")
     colour = (
-        output is None
-        and sys.stdout.isatty()
-        and not os.environ.get("NO_COLOR")
-        and os.environ.get("TERM") != "dumb"
+        output is None and sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     )
     return Layout(format=chosen, density=density, semicolons=semicolons, colour=colour)

@@ -24,5 +24,7 @@ def explain_mistake(error: Exception) -> str:
 def printable(text: str) -> str:
     """Spell out control characters, such as the start of an escape code. Tabs and line feeds stay."""
     return re.sub(
-        "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]", lambda match: ascii(match[0])[1:-1], text
+        "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]",
+        lambda match: ascii(match[0])[1:-1],
+        text,
     )

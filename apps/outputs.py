@@ -102,9 +102,7 @@ class FileOutput:
         with suppress(OSError):
             self._stack.close()
         if self.has_begun and self.partial.exists():
-            logger.warning(
-                "The results so far are in %s. Add --resume to carry on.", printable(str(self.partial))
-            )
+            logger.warning("The results so far are in %s. Add --resume to carry on.", printable(str(self.partial)))
 
     def _open(self) -> tuple[BinaryIO, BinaryIO]:
         """Called at the first write, so that a run which fails sooner leaves an earlier one's files alone."""
@@ -155,16 +153,12 @@ def is_stream(path: Path) -> bool:
 def check_output(path: Path, sources: Sequence[Source]) -> None:
     """Raise `OSError` or `ValueError` unless the results can be written there without harm to an input."""
     if path.is_dir():
-        raise IsADirectoryError(
-            f"{path} is a folder. Give -o the name of a file, such as {path / 'report.html'}."
-        )
+        raise IsADirectoryError(f"{path} is a folder. Give -o the name of a file, such as {path / 'report.html'}.")
     if is_stream(path):
         return
     files = output_files(path)
     if not files[0].parent.is_dir():
-        raise FileNotFoundError(
-            f"There is no folder {files[0].parent} to write {path.name} in. Make it first."
-        )
+        raise FileNotFoundError(f"There is no folder {files[0].parent} to write {path.name} in. Make it first.")
     if not os.access(files[0].parent, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
         raise PermissionError(f"You may not write {path}. Choose another place for -o.")
     existing = [file.stat() for file in files if file.exists()]

@@ -42,17 +42,13 @@ def pdf_text(path: Path, *, max_characters: int) -> str:
     try:
         with path.open("rb") as file, closing(pypdfium2.PdfDocument(file)) as pdf:
             if len(pdf) > MAX_PAGES:
-                raise ValueError(
-                    f"{path} has more pages than the limit of {MAX_PAGES:,}. Split it into smaller files."
-                )
+                raise ValueError(f"{path} has more pages than the limit of {MAX_PAGES:,}. Split it into smaller files.")
             for number in range(len(pdf)):
                 with closing(pdf[number]) as page:
                     own = _without_page_number(list(_read_lines(page, number)))
                     pictures += not own and any(page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE]))
                 lines += own
-                if (characters := characters + sum(len(line.text) for line in own)) > max_characters + len(
-                    lines
-                ):
+                if (characters := characters + sum(len(line.text) for line in own)) > max_characters + len(lines):
                     break
     except pypdfium2.PdfiumError as error:
         if error.err_code == raw.FPDF_ERR_PASSWORD:
@@ -62,9 +58,7 @@ def pdf_text(path: Path, *, max_characters: int) -> str:
         raise ValueError(f"{path} has no text. If it is a scan, run it through text recognition (OCR) first.")
     if pictures:
         logger.warning(
-            "%s has %d scanned page(s) with no text, which need OCR to be read.",
-            printable(str(path)),
-            pictures,
+            "%s has %d scanned page(s) with no text, which need OCR to be read.", printable(str(path)), pictures
         )
     return _join(lines)
 
@@ -84,19 +78,13 @@ def _read_lines(page: Any, number: int) -> Iterator[_Line]:
 
 def _without_page_number(lines: list[_Line]) -> list[_Line]:
     edges = (0, len(lines) - 1)
-    return [
-        line for index, line in enumerate(lines) if not (index in edges and line.text.strip("-– ").isdigit())
-    ]
+    return [line for index, line in enumerate(lines) if not (index in edges and line.text.strip("-– ").isdigit())]
 
 
 def _join(lines: Sequence[_Line]) -> str:
-    steps = [
-        above.baseline - below.baseline if above.page == below.page else 0 for above, below in pairwise(lines)
-    ]
+    steps = [above.baseline - below.baseline if above.page == below.page else 0 for above, below in pairwise(lines)]
     downwards = sorted(step for step, line in zip(steps, lines, strict=False) if step > line.height / 2)
-    usual = (
-        downwards[len(downwards) // 10] if downwards else 0
-    )  # Not the median: dialogue is mostly paragraphs.
+    usual = downwards[len(downwards) // 10] if downwards else 0  # Not the median: dialogue is mostly paragraphs.
     pieces = []
     for (above, below), step in zip(pairwise(lines), steps, strict=True):
         small, large = sorted((above.height, below.height))

@@ -16,9 +16,7 @@ class Progress:
 
     def __init__(self, total: float) -> None:
         self.total = total
-        self._bar = (
-            tqdm(total=1, bar_format=_FORMAT, leave=False, smoothing=0) if sys.stderr.isatty() else None
-        )
+        self._bar = tqdm(total=1, bar_format=_FORMAT, leave=False, smoothing=0) if sys.stderr.isatty() else None
         self._started = self._shown_at = time.monotonic()
         self._tenths = 0
 

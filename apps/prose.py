@@ -8,35 +8,8 @@ from typing import Any
 
 _UNSEEN = {"script", "style", "template", "title"}
 _BLOCKS = {
-    *(
-        "address",
-        "article",
-        "aside",
-        "blockquote",
-        "button",
-        "caption",
-        "center",
-        "dd",
-        "details",
-        "div",
-        "dl",
-    ),
-    *(
-        "dt",
-        "figcaption",
-        "figure",
-        "footer",
-        "form",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "header",
-        "hr",
-        "li",
-    ),
+    *("address", "article", "aside", "blockquote", "button", "caption", "center", "dd", "details", "div", "dl"),
+    *("dt", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "li"),
     *("main", "nav", "ol", "option", "p", "pre", "section", "summary", "table", "td", "th", "tr", "ul"),
 }
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\r?\n[\w-]+:.*?\n(---|\.\.\.)[ \t]*(\r?\n|\Z)", re.DOTALL)
@@ -92,9 +65,7 @@ def markdown_text(markdown: str) -> str:
     from markdown_it import MarkdownIt
 
     # Line breaks are kept, since they divide the jokes of a list.
-    renderer = MarkdownIt("commonmark", {"breaks": True, "maxNesting": 100}).enable(
-        ["table", "strikethrough"]
-    )
+    renderer = MarkdownIt("commonmark", {"breaks": True, "maxNesting": 100}).enable(["table", "strikethrough"])
     return html_text(renderer.render(_FRONT_MATTER.sub("", markdown)))
 
 
@@ -113,9 +84,7 @@ def word_text(path: Path) -> str:
             if link.reltype.endswith(kind)
         ]
     except Exception as error:  # python-docx has no one class for a file that it cannot parse.
-        raise ValueError(
-            f"{path} is damaged or is no Word document. Open it and save it anew as DOCX."
-        ) from error
+        raise ValueError(f"{path} is damaged or is no Word document. Open it and save it anew as DOCX.") from error
     return _join(paragraph for root in (document.element, *notes) for paragraph in _word_paragraphs(root))
 
 

@@ -24,19 +24,13 @@ class Report:
     def __init__(self, settings: Settings) -> None:
         script = "\n".join(map(_asset, _SCRIPTS))
         digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-        page = (
-            _asset("report.html").replace("SCRIPT_HASH", digest).replace("/* STYLE */", _asset("report.css"))
-        )
+        page = _asset("report.html").replace("SCRIPT_HASH", digest).replace("/* STYLE */", _asset("report.css"))
         top, bottom = page.split("<!-- DOCUMENTS -->")
         models = {"metaphors": [settings.model], "puns": [settings.pun_model, settings.gloss_model]}
         run = {
             "find": settings.find,
             "filters": settings.describe_filters(),
-            "models": [
-                re.split(r"[/\\]", name.rstrip("/\\"))[-1]
-                for trope in settings.find
-                for name in models[trope]
-            ],
+            "models": [re.split(r"[/\\]", name.rstrip("/\\"))[-1] for trope in settings.find for name in models[trope]],
             "partsOfSpeech": PARTS_OF_SPEECH,
         }
         self.head = top + _block("run", run)
@@ -56,11 +50,7 @@ class Report:
             return offset + bisect_left(wide, offset)
 
         findings = [
-            {
-                key: value
-                for key, value in finding.items()
-                if key not in ("entity_group", "word", "start", "end")
-            }
+            {key: value for key, value in finding.items() if key not in ("entity_group", "word", "start", "end")}
             | {key: round(finding[key], 3) for key in ("score", "novelty") if key in finding}
             | {"at": [shift(finding["start"]), shift(finding["end"]), finding["start"]]}
             | {"stretch": bisect_right(edges, finding["start"]) - 1}

@@ -36,9 +36,7 @@ def measure(*arguments: str | Path) -> Cost:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise ValueError(f"tropes {arguments[0]} failed. {messages.decode(errors='replace')[-400:]}")
-    return Cost(
-        time.perf_counter() - started, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-    )
+    return Cost(time.perf_counter() - started, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
 
 
 def write_corpus(folder: Path, text: str, *, documents: int) -> Path:
@@ -46,9 +44,7 @@ def write_corpus(folder: Path, text: str, *, documents: int) -> Path:
     words = cycle(re.findall(r"\S+\s+", text + "\n\n"))
     folder.mkdir()
     for number in range(documents):
-        (folder / f"{number:06}.txt").write_text(
-            "".join(islice(words, _DOCUMENT_WORDS)), encoding="utf-8", newline=""
-        )
+        (folder / f"{number:06}.txt").write_text("".join(islice(words, _DOCUMENT_WORDS)), encoding="utf-8", newline="")
     return folder
 
 
@@ -70,9 +66,7 @@ def scaling(
         sizes = (documents, _GROWTH * documents)
         corpora = [write_corpus(Path(scratch, str(size)), prose, documents=size) for size in sizes]
         for suffix in ("jsonl", "csv"):
-            small, large = (
-                measure("analyze", corpus, "-o", f"{corpus}.{suffix}", *context.args) for corpus in corpora
-            )
+            small, large = (measure("analyze", corpus, "-o", f"{corpus}.{suffix}", *context.args) for corpus in corpora)
             for size, cost in zip(sizes, (small, large), strict=True):
                 typer.echo(f"{suffix}, {size} files: {cost.seconds:.1f} s, {cost.megabytes:,.0f} MB")
             typer.echo(

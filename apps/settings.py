@@ -84,7 +84,5 @@ def read_pos(option: str) -> tuple[str, ...]:
     tags = {key: tag for tag, name in PARTS_OF_SPEECH.items() for key in (tag.lower(), name, f"{name}s")}
     names = option.lower().replace(",", " ").split()
     if unknown := [name for name in names if name not in tags]:
-        raise ValueError(
-            f"--pos knows no {unknown[0]!r}. Choose from: {', '.join(PARTS_OF_SPEECH.values())}."
-        )
+        raise ValueError(f"--pos knows no {unknown[0]!r}. Choose from: {', '.join(PARTS_OF_SPEECH.values())}.")
     return tuple(dict.fromkeys(tags[name] for name in names))

@@ -80,17 +80,12 @@ def deal(batches: Iterator[Batch], processes: int) -> list[tuple[int, Batch]]:
         owner = loads.index(min(loads))
         dealt.append((owner, batch))
         loads[owner] += sum(len(document.text) for document in batch.documents)
-        if (
-            min(loads) >= max(_ROUND_CHARACTERS, _BALANCE * max(loads))
-            or len(dealt) == _ROUND_BATCHES * processes
-        ):
+        if min(loads) >= max(_ROUND_CHARACTERS, _BALANCE * max(loads)) or len(dealt) == _ROUND_BATCHES * processes:
             break
     return dealt
 
 
-def _exchange(
-    study: Study, shares: list[list[list[Document]]] | None, progress: Callable[[float], None]
-) -> list[Any]:
+def _exchange(study: Study, shares: list[list[list[Document]]] | None, progress: Callable[[float], None]) -> list[Any]:
     """Run one round. The first process gives `shares` and gets every answer. Dismissal returns `[]`."""
     if (own := _scatter(shares)) is None:
         return []

@@ -43,10 +43,7 @@ def _source(path: Path) -> Source:
     try:
         return Source(path, 0 if path == STDIN else path.stat().st_size)
     except FileNotFoundError:
-        return Source(
-            path,
-            problem=f"There is no file or folder {str(path)[:200]}. Check its name, or use --text.",
-        )
+        return Source(path, problem=f"There is no file or folder {str(path)[:200]}. Check its name, or use --text.")
     except OSError as error:
         return Source(path, problem=f"{str(path)[:200]}: {error.strerror}.")
 
@@ -56,12 +53,8 @@ def _in_folder(folder: Path) -> Iterator[Source]:
     files = []
     seen = {os.path.realpath(folder)}
     for parent, folders, names in os.walk(folder, onerror=unreadable.append, followlinks=True):
-        real = {
-            os.path.realpath(Path(parent, name)): name for name in sorted(folders) if not _is_hidden(name)
-        }
-        folders[:] = [
-            name for place, name in real.items() if place not in seen
-        ]  # A link may lead in a circle.
+        real = {os.path.realpath(Path(parent, name)): name for name in sorted(folders) if not _is_hidden(name)}
+        folders[:] = [name for place, name in real.items() if place not in seen]  # A link may lead in a circle.
         seen.update(real)
         files += [Path(parent, name) for name in names if not _is_hidden(name)]
     known = {*TEXT_SUFFIXES, *PROSE_SUFFIXES, *TABLE_SUFFIXES, *SAVE_AS}
@@ -69,15 +62,10 @@ def _in_folder(folder: Path) -> Iterator[Source]:
     if others := sorted(set(files).difference(documents)):
         names = [path.name for path in others[:_NAMED]] + ["..."] * (len(others) > _NAMED)
         logger.info(
-            "Passing over %d file(s) of other formats in %a: %s",
-            len(others),
-            str(folder),
-            ", ".join(map(ascii, names)),
+            "Passing over %d file(s) of other formats in %a: %s", len(others), str(folder), ", ".join(map(ascii, names))
         )
     yield from map(_source, documents)
-    yield from (
-        Source(Path(error.filename), problem=f"{error.filename}: {error.strerror}.") for error in unreadable
-    )
+    yield from (Source(Path(error.filename), problem=f"{error.filename}: {error.strerror}.") for error in unreadable)
     if not documents and not unreadable:
         formats = "TXT, Markdown, HTML, DOCX, PDF, CSV, TSV, XLSX or JSON lines"
         yield Source(folder, problem=f"{folder} holds no documents. They may be {formats}.")

@@ -36,9 +36,7 @@ class Spreadsheet:
 
     def render(self, document: Any, result: dict[str, Any]) -> str:
         """Return a document's rows."""
-        rows = (
-            {"source": document.source, "id": document.id} | row for row in self.rows(document.text, result)
-        )
+        rows = ({"source": document.source, "id": document.id} | row for row in self.rows(document.text, result))
         return self._write([row.get(name) for name in self.columns] for row in rows)
 
     def rows(self, text: str, result: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -98,10 +96,7 @@ class AllWords(Spreadsheet):
             for first in range(0, len(sentence), _SENTENCE_UNITS)
         )
         for number, units in enumerate(parts, start=1):
-            place = {
-                "sentence": number,
-                "sentence_words": " ".join(unit.text[:_UNIT_CHARACTERS] for unit in units),
-            }
+            place = {"sentence": number, "sentence_words": " ".join(unit.text[:_UNIT_CHARACTERS] for unit in units)}
             for position, unit in enumerate(units, start=1):
                 if finding := at.get(unit.start):
                     yield finding | context(text, finding) | place | {"position": position}
@@ -115,11 +110,7 @@ class Densities(Spreadsheet):
         self.columns = ["source", "id", "words", *find, "per_1000_words", *PARTS_OF_SPEECH]
 
     def rows(self, text: str, result: dict[str, Any]) -> Iterator[dict[str, Any]]:
-        counts = {
-            "words": result["words"],
-            "metaphors": len(result["metaphors"]),
-            "puns": len(result["puns"]),
-        }
+        counts = {"words": result["words"], "metaphors": len(result["metaphors"]), "puns": len(result["puns"])}
         yield (
             counts
             | dict.fromkeys(PARTS_OF_SPEECH, 0)

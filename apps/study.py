@@ -60,27 +60,20 @@ class Study:
         for result in results:
             kept = [one for one in result["metaphors"] if self._is_metaphor(one)]
             if settings.all_words:
-                result["metaphors"] = [
-                    one | {"label": int(self._is_metaphor(one))} for one in result["metaphors"]
-                ]
+                result["metaphors"] = [one | {"label": int(self._is_metaphor(one))} for one in result["metaphors"]]
             else:
                 result["metaphors"] = kept
             if "metaphors" in settings.find:
                 result["density"] = density(kept, words=result["words"])
         if settings.explain:
-            found = [
-                (document.text, result["metaphors"])
-                for document, result in zip(documents, results, strict=True)
-            ]
+            found = [(document.text, result["metaphors"]) for document, result in zip(documents, results, strict=True)]
             self.explainer(found, lambda share: progress(finding + (1 - finding) * share))
         return list(map(Analysis, documents, results))
 
     def _is_metaphor(self, finding: dict[str, Any]) -> bool:
         settings = self.settings
         least = (
-            self.analyzer.metaphor_pipeline.model.config.threshold
-            if settings.threshold is None
-            else settings.threshold
+            self.analyzer.metaphor_pipeline.model.config.threshold if settings.threshold is None else settings.threshold
         )
         return (
             finding["score"] >= least

@@ -12,10 +12,7 @@ from tropes_apps.settings import PARTS_OF_SPEECH
 
 _BREAK = r"\r\n|[\n\r\v\f\x85\u2028\u2029]"
 _MARKS = {"metaphors": "[{}]", "puns": "{{{}}}"}
-_STYLES = {
-    "metaphors": Style(color="cyan", bold=True),
-    "puns": Style(color="magenta", bold=True, underline=True),
-}
+_STYLES = {"metaphors": Style(color="cyan", bold=True), "puns": Style(color="magenta", bold=True, underline=True)}
 _HEADING, _NOTE = Style(bold=True), Style(dim=True)
 
 
@@ -29,14 +26,8 @@ class TerminalView:
 
     def render(self, document: Any, result: dict[str, Any]) -> str:
         """Return a document's heading, text and counts."""
-        name = (
-            document.source
-            if Path(document.source).name == document.id
-            else f"{document.source}, {document.id}"
-        )
-        heading = (
-            [] if document.source.startswith("<") else [self._paint(f"== {_one_line(name)} ==", _HEADING)]
-        )
+        name = document.source if Path(document.source).name == document.id else f"{document.source}, {document.id}"
+        heading = [] if document.source.startswith("<") else [self._paint(f"== {_one_line(name)} ==", _HEADING)]
         lines = [*heading, self._marked_text(document.text, result).strip("\n"), "", self._counts(result)]
         return "\n".join(lines) + "\n\n"
 
@@ -52,11 +43,7 @@ class TerminalView:
                 opening[finding["start"]].append(before)
                 closing[finding["end"]].insert(0, after)
                 if lines := _describe_pun(finding) if trope == "puns" else _describe_metaphor(finding):
-                    end = (
-                        end
-                        if end >= finding["end"]
-                        else next(line_end.finditer(text, finding["end"])).start()
-                    )
+                    end = end if end >= finding["end"] else next(line_end.finditer(text, finding["end"])).start()
                     notes[end] += ["\n" + self._paint(f"    {_one_line(line)}", _NOTE) for line in lines]
         pieces, done = [], 0
         for offset in sorted({*opening, *closing, *notes, len(text)}):
@@ -68,16 +55,10 @@ class TerminalView:
     def _counts(self, result: dict[str, Any]) -> str:
         parts = [count(result["words"], "word")]
         for trope in self.find:
-            parts.append(
-                self._paint(_MARKS[trope].format(count(len(result[trope]), trope[:-1])), _STYLES[trope])
-            )
+            parts.append(self._paint(_MARKS[trope].format(count(len(result[trope]), trope[:-1])), _STYLES[trope]))
         line = ", ".join(parts) + "."
         if result["metaphors"]:
-            by_pos = [
-                f"{PARTS_OF_SPEECH[tag]} {value:.1f}"
-                for tag, value in result["density"].items()
-                if tag != "all"
-            ]
+            by_pos = [f"{PARTS_OF_SPEECH[tag]} {value:.1f}" for tag, value in result["density"].items() if tag != "all"]
             line += f"\nMetaphors per 1,000 words: {result['density']['all']:.1f} ({', '.join(by_pos)})."
         return line
 
@@ -98,8 +79,7 @@ def _describe_pun(pun: dict[str, Any]) -> list[str]:
     if not pun["senses"]:
         return [f"pun on {pun['word']}: {pun.get('reason') or 'no meanings were found.'}"]
     meanings = [
-        f"  {number}. {sense['lemma']}: {sense['gloss']}"
-        for number, sense in enumerate(pun["senses"], start=1)
+        f"  {number}. {sense['lemma']}: {sense['gloss']}" for number, sense in enumerate(pun["senses"], start=1)
     ]
     return [f"pun on {pun['word']} ({pun['kind']})", *meanings]
 
@@ -114,7 +94,5 @@ def _describe_metaphor(finding: dict[str, Any]) -> list[str]:
     ]
     for label, key in (("here: ", "contextual_sense"), ("basic:", "basic_sense")):
         if sense := evidence[key]:
-            lines.append(
-                f"  {label} {sense['gloss']}" + (f' ("{sense["example"]}")' if sense["example"] else "")
-            )
+            lines.append(f"  {label} {sense['gloss']}" + (f' ("{sense["example"]}")' if sense["example"] else ""))
     return lines

@@ -17,7 +17,7 @@ def train(
     data: Data,
     output: Annotated[Path, typer.Option("--output", "-o", help="The run's folder. A run that is there resumes.")],
     recipe: Annotated[Path | None, typer.Option(help="A YAML file whose keys replace the model's own.")] = None,
-    only: Annotated[str, typer.Option(help="Run just these parts of a cross-validation: fold-0,final.")] = "",
+    only: Annotated[str, typer.Option(help="Run just these parts of a cross-validation: folds-0-1,final.")] = "",
 ) -> None:
     """Train a model on the corpora, or continue training it on your own file."""
     if not data.exists():

@@ -60,7 +60,10 @@ def run_benchmark(
                 path = _export_onnx(config.base_encoder, Path(scratch), int8=name == "onnx-int8")
                 job = {"kind": "onnx", "onnx": str(path), "pad_token_id": config.encoder_config.pad_token_id}
             else:
-                job = {"kind": "stock" if name == "stock" else "bundled", "model": model if name == "basicbert" else name}
+                job = {
+                    "kind": "stock" if name == "stock" else "bundled",
+                    "model": model if name == "basicbert" else name,
+                }
             inputs: Sequence[Any] = puns if name == "pun-gloss" else sentences
             job |= {"warm_up": inputs[:_WARM_UP], "inputs": inputs[_WARM_UP:], "words": _count_words(inputs[_WARM_UP:])}
             results[name] = _run_contender(name, shared | job, Path(scratch))
@@ -142,5 +145,7 @@ def _encoder_gflop(config: Any, sentences: Sequence[str]) -> float:
     """The operations of the encoder's linear layers in one pass over the sentences."""
     encoder = config.encoder_config
     tokens = sum(map(len, load_base_tokenizer(config.base_encoder)(list(sentences))["input_ids"]))
-    weights = encoder.num_hidden_layers * encoder.hidden_size * (4 * encoder.hidden_size + 2 * encoder.intermediate_size)
+    weights = (
+        encoder.num_hidden_layers * encoder.hidden_size * (4 * encoder.hidden_size + 2 * encoder.intermediate_size)
+    )
     return 2 * weights * tokens / 1e9

@@ -44,9 +44,7 @@ def read_text(path: Path, *, limit: int = MAX_FILE_BYTES) -> str:
 def check_size(size: int, limit: int, *, source: str) -> None:
     """Raise `ValueError` if a number of bytes is past a limit."""
     if size > limit:
-        raise ValueError(
-            f"{source} is larger than the limit of {limit // MEGABYTE} MB. Split it into smaller files."
-        )
+        raise ValueError(f"{source} is larger than the limit of {limit // MEGABYTE} MB. Split it into smaller files.")
 
 
 def check_office_file(path: Path) -> None:
@@ -69,9 +67,7 @@ def check_office_file(path: Path) -> None:
 def find_corpus_file(data: Path, name: str, *, corpus: str) -> Path | None:
     """Look for a file in a data folder and the folders below it, preferring one named after the corpus."""
     if not data.is_dir():
-        raise FileNotFoundError(
-            f"There is no folder {data}. Name the folder of corpora with --data or TROPES_DATA."
-        )
+        raise FileNotFoundError(f"There is no folder {data}. Name the folder of corpora with --data or TROPES_DATA.")
     found = [path for depth in range(_MAX_DEPTH + 1) for path in sorted(data.glob("*/" * depth + name))]
     return min(found, key=lambda path: path.parent.name.lower() != corpus, default=None)
 

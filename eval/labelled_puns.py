@@ -61,14 +61,10 @@ def _senses(row: Row) -> list[list[str]]:
         meanings = [row.cells.get("sense_1"), row.cells.get("sense_2")]
     senses = [_keys(meaning) for meaning in meanings]
     if len(senses) != 2 or not all(senses):
-        raise ValueError(
-            f"{row.place} needs two meanings: WordNet sense keys in sense_1 and sense_2, or in senses."
-        )
+        raise ValueError(f"{row.place} needs two meanings: WordNet sense keys in sense_1 and sense_2, or in senses.")
     for key in senses[0] + senses[1]:
         if not _SENSE_KEY.fullmatch(key):
-            raise ValueError(
-                f"{row.place}: {key[:60]!r} is no WordNet sense key, such as interest%1:09:00::."
-            )
+            raise ValueError(f"{row.place}: {key[:60]!r} is no WordNet sense key, such as interest%1:09:00::.")
     return senses
 
 

@@ -35,9 +35,7 @@ _LABELS = (
     | dict.fromkeys(("", "?", str(IGNORED)), IGNORED)
 )
 # MelBERT's header, or one of its rows. The header has spaces where the rows have tabs.
-_MELBERT = re.compile(
-    r"\s*(index\s+label\s+sentence\s.*w_index|[^\t\n]+\t[01]\t[^\t\n]+(\t[A-Z$.,:]+){1,2}\t\d+\s*\n)"
-)
+_MELBERT = re.compile(r"\s*(index\s+label\s+sentence\s.*w_index|[^\t\n]+\t[01]\t[^\t\n]+(\t[A-Z$.,:]+){1,2}\t\d+\s*\n)")
 
 
 def read_labelled_words(path: Path) -> Dataset:
@@ -60,9 +58,7 @@ def read_labelled_words(path: Path) -> Dataset:
     if any(isinstance(row.cells.get("word"), list) for row in rows):
         sentences = [_listed_sentence(row, number, path) for number, row in enumerate(rows, start=1)]
     else:
-        sentences = [
-            _tabled_sentence(group, number, path) for number, group in enumerate(_group(rows), start=1)
-        ]
+        sentences = [_tabled_sentence(group, number, path) for number, group in enumerate(_group(rows), start=1)]
     if not (labelled := [sentence for sentence in sentences if any(sentence["targets"])]):
         raise ValueError(f"No word in {path} has a label. Put 1 for a metaphor and 0 for a literal word.")
     return to_dataset(labelled)
@@ -92,9 +88,7 @@ def _listed_sentence(row: Row, number: int, path: Path) -> dict[str, Any]:
         raise ValueError(f"{row.place} must have a list of words and a list of labels that is just as long.")
     labels = [_label(mark, row.place) for mark in marks]
     targets = [label != IGNORED for label in labels]
-    return sentence_row(
-        _text_id(row, path), str(number), list(map(cell_text, words)), labels=labels, targets=targets
-    )
+    return sentence_row(_text_id(row, path), str(number), list(map(cell_text, words)), labels=labels, targets=targets)
 
 
 def _group(rows: Sequence[Row]) -> Iterator[list[Row]]:
@@ -117,18 +111,14 @@ def _tabled_sentence(rows: Sequence[Row], number: int, path: Path) -> dict[str, 
             rows = sorted(rows, key=lambda row: int(_text(row, "position")))
         words, positions = [_text(row, "word") for row in rows], list(range(len(rows)))
     labels = [IGNORED if is_word(word) else 0 for word in words]  # Punctuation is never a metaphor.
-    sentence = sentence_row(
-        _text_id(rows[0], path), _text(rows[0], "sentence") or str(number), words, labels=labels
-    )
+    sentence = sentence_row(_text_id(rows[0], path), _text(rows[0], "sentence") or str(number), words, labels=labels)
     for row, index in zip(rows, positions, strict=True):
         if (label := _label(row.cells.get("label"), row.place)) == IGNORED:
             continue
         if not words[index]:
             raise ValueError(f"{row.place} has a label but no word.")
         if sentence["targets"][index] and labels[index] != label:
-            raise ValueError(
-                f"{row.place} gives {words[index]!r} another label than an earlier row does. Keep one."
-            )
+            raise ValueError(f"{row.place} gives {words[index]!r} another label than an earlier row does. Keep one.")
         labels[index], sentence["targets"][index] = label, True
         if (pos := _text(row, "pos").upper()) in POS_TAGS:
             sentence["pos"][index] = pos

@@ -128,10 +128,16 @@ def _records(path: Path, *columns: str) -> Iterator[list[str]]:
 def _vua18_rows(path: Path) -> Iterator[Row]:
     columns = ("txt_id", "sen_ix", "sentence", "label_seq", "pos_seq", "genre")
     for text_id, sentence_id, sentence, marks, tags, genre in _records(path, *columns):
-        words, labels, pos = _split(sentence), [int(mark) for mark in re.findall(r"\d", marks)], re.findall(r"\w+", tags)
+        words, labels, pos = (
+            _split(sentence),
+            [int(mark) for mark in re.findall(r"\d", marks)],
+            re.findall(r"\w+", tags),
+        )
         if not len(words) == len(labels) == len(pos):
             raise ValueError(f"{path}: sentence {sentence_id} of {text_id} has not one label and one tag a word.")
-        yield sentence_row(text_id, sentence_id, words, genre=genre, labels=labels, pos=pos, targets=[True] * len(words))
+        yield sentence_row(
+            text_id, sentence_id, words, genre=genre, labels=labels, pos=pos, targets=[True] * len(words)
+        )
 
 
 def _split(sentence: str) -> list[str]:

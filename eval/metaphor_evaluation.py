@@ -107,7 +107,9 @@ def _density(words: Sequence[_Judged]) -> dict[str, Any]:
     """Compare the metaphors per 1,000 words that the model and the labels give each text."""
     counted = [word for word in words if is_word(word.gold("words"))] or words
     texts = _group(counted, (word.row["text_id"] for word in counted)).values()
-    found, gold = 1000 * np.array([np.mean([(one.predicted, one.gold("labels")) for one in text], axis=0) for text in texts]).T
+    found, gold = (
+        1000 * np.array([np.mean([(one.predicted, one.gold("labels")) for one in text], axis=0) for text in texts]).T
+    )
     return {
         "texts": len(gold),
         "gold_mean": float(gold.mean()),

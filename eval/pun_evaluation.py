@@ -72,7 +72,9 @@ def evaluate_own_puns(pipeline: Any, path: Path) -> dict[str, Any]:
     results = {"detection": {"all": scores | {"texts": len(rows)}}}
     if puns:
         best = [findings[0] for findings in pipeline([row["text"] for row in puns], assume_pun=True)]
-        places = ["pun" if row["start"] <= one["start"] < row["end"] else "other" for row, one in zip(puns, best, strict=True)]
+        places = [
+            "pun" if row["start"] <= one["start"] < row["end"] else "other" for row, one in zip(puns, best, strict=True)
+        ]
         scores = PunLocation().compute(predictions=places, references=["pun"] * len(puns))
         results["location"] = {"all": scores | {"texts": len(puns)}}
     return results

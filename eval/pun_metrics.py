@@ -54,7 +54,9 @@ class PunInterpretation(PunLocation):
         )
 
 
-def score_answers(subtask: str, answers: Mapping[str, Sequence[str]], gold: Mapping[str, Sequence[str]]) -> dict[str, float]:
+def score_answers(
+    subtask: str, answers: Mapping[str, Sequence[str]], gold: Mapping[str, Sequence[str]]
+) -> dict[str, float]:
     """Score an answer file against a key, both from `read_answers`."""
     if unknown := [key for key in answers if key not in gold]:
         raise ValueError(f"The answers have an id, {unknown[0]}, that the {subtask} key lacks.")
@@ -63,8 +65,12 @@ def score_answers(subtask: str, answers: Mapping[str, Sequence[str]], gold: Mapp
     metric, parse = {
         "detection": (PunDetection, lambda fields: int(fields[0])),
         "location": (PunLocation, "".join),
-        "interpretation": (PunInterpretation, lambda fields: [[key for key in keys.split(";") if key] for keys in fields]),
+        "interpretation": (
+            PunInterpretation,
+            lambda fields: [[key for key in keys.split(";") if key] for keys in fields],
+        ),
     }[subtask]
     return metric().compute(
-        predictions=[parse(answers.get(key, ())) for key in gold], references=[parse(fields) for fields in gold.values()]
+        predictions=[parse(answers.get(key, ())) for key in gold],
+        references=[parse(fields) for fields in gold.values()],
     )

@@ -39,7 +39,9 @@ def _files() -> Iterator[tuple[str, str]]:
             return
         if zipfile.is_zipfile(archive := Path(folder, "corpora", "semcor.zip")):
             with zipfile.ZipFile(archive) as file:
-                yield from ((Path(name).stem, file.read(name).decode()) for name in file.namelist() if name.endswith(".xml"))
+                yield from (
+                    (Path(name).stem, file.read(name).decode()) for name in file.namelist() if name.endswith(".xml")
+                )
             return
     raise FileNotFoundError("This needs SemCor. Get it with `python -m nltk.downloader semcor`, or set NLTK_DATA.")
 

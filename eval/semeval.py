@@ -39,10 +39,14 @@ def read_semeval(data: Path) -> DatasetDict:
                     row["senses"] = [keys.split(";") for keys in gold.get(pun or "", ())]
                 else:
                     pun = located.get(row["id"])
-                rows.append(row | {"kind": kind, "has_pun": pun in ids, "pun_index": ids.index(pun) if pun in ids else -1})
+                rows.append(
+                    row | {"kind": kind, "has_pun": pun in ids, "pun_index": ids.index(pun) if pun in ids else -1}
+                )
     folds = _read_folds(data) or make_folds(splits["detection"])
     if missing := [row["id"] for rows in splits.values() for row in rows if row["id"] not in folds]:
-        raise ValueError(f"folds.tsv in {data} has no fold for {missing[0]}. Mend it, or remove it to get seeded folds.")
+        raise ValueError(
+            f"folds.tsv in {data} has no fold for {missing[0]}. Mend it, or remove it to get seeded folds."
+        )
     return DatasetDict(
         {
             subtask: Dataset.from_list([row | dict(zip(FOLD_COLUMNS, folds[row["id"]], strict=True)) for row in rows])
@@ -69,7 +73,9 @@ def write_answers(path: Path, answers: Mapping[str, Sequence[str]]) -> None:
 
 def make_folds(rows: Sequence[Row]) -> dict[str, tuple[int, int]]:
     """Deal texts into seeded folds. Duplicates stay together, and in the second kind so do pun words' stems."""
-    texts = {row["id"]: " ".join(unit.form for unit in read_units(" ".join(row["words"])) if unit.is_word) for row in rows}
+    texts = {
+        row["id"]: " ".join(unit.form for unit in read_units(" ".join(row["words"])) if unit.is_word) for row in rows
+    }
     stems = {texts[row["id"]]: stem(row["words"][row["pun_index"]]) for row in rows if row["has_pun"]}
     by_text = _deal(texts.items())
     by_stem = _deal((key, stems.get(text, text)) for key, text in texts.items())
@@ -100,7 +106,11 @@ def _read_texts(path: Path) -> list[Row]:
     except ElementTree.ParseError as error:
         raise ValueError(f"{path} is damaged ({error}). Download the task's archive again.") from error
     return [
-        {"id": text.get("id"), "words": [word.text or "" for word in text], "word_ids": [word.get("id") for word in text]}
+        {
+            "id": text.get("id"),
+            "words": [word.text or "" for word in text],
+            "word_ids": [word.get("id") for word in text],
+        }
         for text in corpus
     ]
 

@@ -62,8 +62,7 @@ class Columns(NamedTuple):
         """Say which of a header's cells has each role."""
         keys = [_key(name) for name in header]
         places = {
-            role: [keys.index(key) for key in map(_key, names) if key in keys]
-            for role, names in self.names.items()
+            role: [keys.index(key) for key in map(_key, names) if key in keys] for role, names in self.names.items()
         }
         return {role: found[0] for role, found in places.items() if found}
 
@@ -141,9 +140,7 @@ def _likely_header(readings: Sequence[Sequence[_Line]], columns: Columns) -> lis
     return max(guesses, key=lambda cells: (len(columns.match(cells)), len(cells)))
 
 
-def _rows_below(
-    source: str, header: _Line, lines: Iterable[_Line], columns: Columns, *, ragged: bool
-) -> Iterator[Row]:
+def _rows_below(source: str, header: _Line, lines: Iterable[_Line], columns: Columns, *, ragged: bool) -> Iterator[Row]:
     """Pick the columns from rows. A workbook's are `ragged`: their length says nothing."""
     top, names = header
     places = columns.match(names)
@@ -153,9 +150,7 @@ def _rows_below(
         place = f"{source}, row {number}"
         if not ragged and "".join(cells[len(names) :]).strip():
             yield Row(
-                place,
-                {},
-                f"{place} has more cells than the header. Put quotes around text that has a separator in it.",
+                place, {}, f"{place} has more cells than the header. Put quotes around text that has a separator in it."
             )
         else:
             cells = cells + [""] * len(names) if ragged else cells
@@ -170,8 +165,7 @@ def _split(text: str, **dialect: Any) -> Iterator[_Line]:
 def _read_separated(path: Path, text: str, columns: Columns) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
     readings = [
-        list(islice(_split(text, delimiter=mark, skipinitialspace=True), _HEADER_WITHIN))
-        for mark in _SEPARATORS
+        list(islice(_split(text, delimiter=mark, skipinitialspace=True), _HEADER_WITHIN)) for mark in _SEPARATORS
     ]
     index, header = _find_header(path, readings, columns)
     mark = _SEPARATORS[index] if len(header[1]) > 1 else _NO_SEPARATOR
@@ -212,11 +206,7 @@ def _read_workbook(path: Path, columns: Columns) -> Table:
                 sheet.reset_dimensions()  # Some programs state too small a range.
                 rows = enumerate(sheet.iter_rows(values_only=True), start=1)
                 sheets.append(
-                    [
-                        (number, list(map(cell_text, row)))
-                        for number, row in rows
-                        if row.count(None) < len(row)
-                    ]
+                    [(number, list(map(cell_text, row))) for number, row in rows if row.count(None) < len(row)]
                 )
     except Exception as error:  # openpyxl has no one class for a file that it cannot parse.
         raise ValueError(f"{path} is damaged or is no Excel workbook. Open it and save it anew.") from error
@@ -256,9 +246,7 @@ def _read_json(path: Path, text: str, columns: Columns) -> Table:
         keys.update(dict.fromkeys(record if isinstance(record, dict) else ()))
         size += 1
     if size and not keys:
-        raise ValueError(
-            f'{path} is not JSON lines, in which each line is an object such as {{"text": "..."}}.'
-        )
+        raise ValueError(f'{path} is not JSON lines, in which each line is an object such as {{"text": "..."}}.')
     if not columns.fit(keys):
         raise columns.complaint(path, list(keys))
 

@@ -78,7 +78,9 @@ class Analyzer:
                 if progress:
                     progress((stage + share) / len(wanted))
 
-            pipeline, least = (self.metaphor_pipeline, threshold) if trope == "metaphors" else (self.pun_pipeline, pun_threshold)
+            pipeline, least = (
+                (self.metaphor_pipeline, threshold) if trope == "metaphors" else (self.pun_pipeline, pun_threshold)
+            )
             for result, findings in zip(results, pipeline(list(texts), threshold=least, progress=advance), strict=True):
                 result[trope] = findings
         for text, result in zip(texts, results, strict=True):
@@ -131,7 +133,9 @@ def check_find(find: str | Iterable[str]) -> list[str]:
     """Read `"metaphors,puns"` or a list of such names."""
     names = {name.strip().lower() for name in (find.split(",") if isinstance(find, str) else find)}
     if not names or not names <= set(TROPES):
-        raise ValueError(f"Can find {' and '.join(TROPES)}, not {', '.join(map(repr, sorted(names - set(TROPES)))) or 'nothing'}.")
+        raise ValueError(
+            f"Can find {' and '.join(TROPES)}, not {', '.join(map(repr, sorted(names - set(TROPES)))) or 'nothing'}."
+        )
     return [trope for trope in TROPES if trope in names]
 
 
@@ -145,7 +149,9 @@ def load_config(model: str | Path, model_type: str | None = None) -> Any:
     """Load the config of one of our models, and check its type if one is given."""
     config = AutoConfig.from_pretrained(locate(model), trust_remote_code=False)
     if not hasattr(config, "is_delta") or model_type not in (None, config.model_type):
-        raise ValueError(f"{model} is a {config.model_type} model, and a {model_type or 'tropes'} model is needed here.")
+        raise ValueError(
+            f"{model} is a {config.model_type} model, and a {model_type or 'tropes'} model is needed here."
+        )
     return config
 
 

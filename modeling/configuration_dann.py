@@ -45,7 +45,9 @@ class DannConfig(TropesConfig):
         if head not in ("choice", "tagging"):
             raise ValueError(f"head must be 'choice' or 'tagging', not {head!r}.")
         if not 1 <= max_senses <= MAX_SENSES:
-            raise ValueError(f"max_senses must be from 1 to {MAX_SENSES}, not {max_senses}. For none, set use_senses to false.")
+            raise ValueError(
+                f"max_senses must be from 1 to {MAX_SENSES}, not {max_senses}. For none, set use_senses to false."
+            )
         self.head = head
         self.use_senses = use_senses
         self.use_phonemes = use_phonemes

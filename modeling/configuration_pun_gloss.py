@@ -30,7 +30,7 @@ class PunGlossConfig(TropesConfig):
         self,
         *,
         decoding: str = "pair",
-        hidden_words: int = 6,
+        hidden_words: int = 4,
         hidden_senses: int = 12,
         max_senses: int = 60,
         head_width: int = 32,

@@ -57,7 +57,9 @@ def read_delta(path: Path) -> tuple[dict[str, Tensor], dict[str, LowRank]]:
     if missing := expected.union(contents.get("tensors", ())) - tensors.keys():
         raise CheckpointError(f"{path} lacks the tensor {min(missing)}. {way_out}")
     if contents.get("sha256") != _digest(tensors):
-        raise CheckpointError(f"{path} is damaged: its tensors are not the ones that were saved, or some are missing. {way_out}")
+        raise CheckpointError(
+            f"{path} is damaged: its tensors are not the ones that were saved, or some are missing. {way_out}"
+        )
     updates = {
         name: LowRank(*(tensors[f"{name}.{side}"] * tensors[f"{name}.{side}_scales"] for side in LowRank._fields))
         for name in dict.fromkeys(factors)
@@ -70,8 +72,10 @@ def read_delta(path: Path) -> tuple[dict[str, Tensor], dict[str, LowRank]]:
     return heads, updates
 
 
-def merge_delta(path: Path, config: TropesConfig, companions: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Tensor]:
-    """Lay a delta over its base encoder, and return the whole model's state, with its companions' Auto classes given."""
+def merge_delta(
+    path: Path, config: TropesConfig, companions: Mapping[str, Any], options: Mapping[str, Any]
+) -> dict[str, Tensor]:
+    """Lay a delta over its base encoder, and return the whole model's state, its companions' included."""
     heads, updates = read_delta(path)
     bases = {"encoder": {"name": config.base_encoder, "fingerprint": config.base_fingerprint}} | config.companions
     state = {}

@@ -48,7 +48,9 @@ class HiddenWord(NamedTuple):
     features: list[float]
 
 
-def propose_hidden_words(word: str, blank: Blank, inventory: SenseInventory, *, count: int, written_senses: int) -> list[HiddenWord]:
+def propose_hidden_words(
+    word: str, blank: Blank, inventory: SenseInventory, *, count: int, written_senses: int
+) -> list[HiddenWord]:
     """Return the likeliest hidden words, best first. The trained model has the last word on them."""
     own = {base for base, _ in inventory.bases(word)}
     nearest = inventory.sounds.nearest(word, count=_SOUNDALIKES, max_cost=_MAX_COST) if count else []
@@ -75,6 +77,8 @@ def propose_hidden_words(word: str, blank: Blank, inventory: SenseInventory, *, 
         own |= bases
         is_credible |= one.cost <= (0.9 if fit > -9 or word.startswith(one.word) else 0.6)
         sound = [one.cost, min(one.distance, 4) / 2, one.part_distance, one.distance == 0, one.length / 4, spelt_inside]
-        proposals.append(HiddenWord(one.word, [*sound, fit / 5 + 2, (fit - written_fit) / 5, frequency / 4, (score - best) / 2]))
+        proposals.append(
+            HiddenWord(one.word, [*sound, fit / 5 + 2, (fit - written_fit) / 5, frequency / 4, (score - best) / 2])
+        )
     # Every word has some far neighbour. Without a near one, a word with a single sense is simply no pun.
     return proposals if is_credible else []

@@ -9,14 +9,7 @@ from typing import Any, TypeVar
 
 import torch
 from huggingface_hub import get_hf_file_metadata, hf_hub_url
-from transformers import (
-    MODEL_MAPPING,
-    AutoConfig,
-    AutoModel,
-    AutoTokenizer,
-    PreTrainedConfig,
-    PreTrainedModel,
-)
+from transformers import MODEL_MAPPING, AutoConfig, AutoModel, AutoTokenizer, PreTrainedConfig, PreTrainedModel
 from transformers.utils import cached_file, logging
 
 from .errors import CheckpointError
@@ -60,7 +53,9 @@ def encoder_options(config: PreTrainedConfig) -> dict[str, bool]:
     return {"add_pooling_layer": False} if "add_pooling_layer" in accepted else {}
 
 
-def load_base_encoder(name: str, options: Mapping[str, Any] | None = None, *, auto_class: Any = None) -> PreTrainedModel:
+def load_base_encoder(
+    name: str, options: Mapping[str, Any] | None = None, *, auto_class: Any = None
+) -> PreTrainedModel:
     """Load a public encoder in float32, from the cache if it is there. `auto_class` may give it a head."""
     auto_class = auto_class or AutoModel
 

@@ -110,7 +110,7 @@ class DannForPunLocation(TropesPreTrainedModel):
         """
         hidden = self.dropout(self.encode(input_ids, attention_mask))
         contextual = pool_words(hidden, word_mask)
-        parts, sense_weights, phoneme_weights = [contextual, _places(candidate_mask).to(hidden.dtype)], None, None
+        parts, sense_weights, phoneme_weights = ([contextual, _places(candidate_mask).to(hidden.dtype)], None, None)
         if self.config.use_senses:
             rows = sense_rows[..., : self.config.max_senses]
             glosses = self.sense_table(rows).to(hidden.dtype) * self.config.sense_width**0.5
@@ -141,7 +141,9 @@ class DannForPunLocation(TropesPreTrainedModel):
         known, is_pun = labels != IGNORED, labels >= 0
         if self.config.head == "choice":
             whether = F.binary_cross_entropy_with_logits(pun_logits[known], is_pun[known].float(), reduction="sum")
-            return whether + self.config.location_weight * F.cross_entropy(logits[is_pun], labels[is_pun], reduction="sum")
+            return whether + self.config.location_weight * F.cross_entropy(
+                logits[is_pun], labels[is_pun], reduction="sum"
+            )
         tags = torch.arange(logits.shape[1], device=logits.device) == labels[:, None]
         scored = candidate_mask & known[:, None]
         return F.binary_cross_entropy_with_logits(logits[scored], tags[scored].float(), reduction="sum")

@@ -126,7 +126,11 @@ class PunGlossForPunInterpretation(TropesPreTrainedModel):
         return PunInterpretationOutput(loss, logits, pair_logits)
 
     def score_pairs(
-        self, input_ids: Tensor | None, attention_mask: Tensor | None, token_type_ids: Tensor | None, word_mask: Tensor | None
+        self,
+        input_ids: Tensor | None,
+        attention_mask: Tensor | None,
+        token_type_ids: Tensor | None,
+        word_mask: Tensor | None,
     ) -> Tensor:
         """Run the cross-encoder, and return `(pairs,)` logits."""
         if input_ids is None or attention_mask is None or word_mask is None:
@@ -167,6 +171,6 @@ class PunGlossForPunInterpretation(TropesPreTrainedModel):
             chances, right = logits.log_softmax(dim=-1)[None], meanings > 0
         else:
             right = (meanings & FIRST_MEANING > 0)[:, :, None] & (meanings & SECOND_MEANING > 0)[:, None]
-            chances, right = members.flatten(2).log_softmax(dim=-1), (right & (members[0] > MASKED)).flatten(1)
+            chances, right = (members.flatten(2).log_softmax(dim=-1), (right & (members[0] > MASKED)).flatten(1))
         # Any right answer will do. A pun with none among its candidates teaches nothing.
         return -(chances.masked_fill(~right, MASKED).logsumexp(dim=-1) * right.any(dim=-1)).mean(dim=0).sum()

@@ -46,7 +46,9 @@ class TropesPipeline(Pipeline):
             model.to(getattr(torch, dtype) if isinstance(dtype, str) else dtype)
         self.runner = model.tuned() if dtype == "auto" and model.dtype == torch.float32 else model
 
-    def __call__(self, inputs: Any, *, batch_size: int | None = None, progress: Progress | None = None, **options: Any) -> Any:
+    def __call__(
+        self, inputs: Any, *, batch_size: int | None = None, progress: Progress | None = None, **options: Any
+    ) -> Any:
         """Return one input's result, a list of results for a list, and an iterator for any other iterable.
 
         Args:
@@ -96,7 +98,9 @@ class TropesPipeline(Pipeline):
         return isinstance(inputs, str)
 
     def _sanitize_parameters(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
-        known = [name for name, one in inspect.signature(self.postprocess).parameters.items() if one.kind is one.KEYWORD_ONLY]
+        known = [
+            name for name, one in inspect.signature(self.postprocess).parameters.items() if one.kind is one.KEYWORD_ONLY
+        ]
         if unknown := [name for name in options if name not in known]:
             raise TypeError(f"Unknown option {unknown[0]!r}. This pipeline takes: {', '.join(known)}, batch_size.")
         threshold = options.get("threshold")
@@ -109,7 +113,9 @@ class TropesPipeline(Pipeline):
             yield from self._run(chunk, options, batch_size, None)
 
     @torch.inference_mode()
-    def _run(self, inputs: Sequence[Any], options: dict[str, Any], batch_size: int | None, progress: Progress | None) -> list[Any]:
+    def _run(
+        self, inputs: Sequence[Any], options: dict[str, Any], batch_size: int | None, progress: Progress | None
+    ) -> list[Any]:
         documents = [self.preprocess(one, **options) for one in inputs]
         pieces = [piece for document in documents for piece in document.pieces]
         sizes = [piece.size for piece in pieces]

@@ -53,7 +53,10 @@ class MetaphorPipeline(TropesPipeline):
 
     def _before_batches(self, pieces: list[Sentence]) -> None:
         unknown = [
-            tokens for piece in pieces for tokens, row in zip(piece.tokens, piece.word_rows, strict=True) if tokens and not row
+            tokens
+            for piece in pieces
+            for tokens, row in zip(piece.tokens, piece.word_rows, strict=True)
+            if tokens and not row
         ]
         tokenizer = self.processor.tokenizer
         self.runner.remember_words(unknown, first=tokenizer.cls_token_id, last=tokenizer.sep_token_id)
@@ -74,7 +77,9 @@ class MetaphorPipeline(TropesPipeline):
     ) -> list[dict[str, Any]]:
         least = self.model.config.threshold if threshold is None else threshold
         verdicts = (
-            row[index - read.start] for (read, keep), row in zip(document.windows, results, strict=True) for index in keep
+            row[index - read.start]
+            for (read, keep), row in zip(document.windows, results, strict=True)
+            for index in keep
         )
         if not is_split_into_words:
             return [

@@ -108,7 +108,9 @@ class PunInterpretationPipeline(TropesPipeline):
             "pair_features": torch.cat([evidence.pair_features, pairs_recalled], dim=-1),
             "pair_mask": evidence.pair_mask,
         }
-        scores = self.runner(**{name: tensor[None].to(self.device) for name, tensor in inputs.items()}).pair_logits[0].cpu()
+        scores = (
+            self.runner(**{name: tensor[None].to(self.device) for name, tensor in inputs.items()}).pair_logits[0].cpu()
+        )
         chances = (2 * scores.flatten().softmax(dim=0).view_as(scores).sum(dim=1)).clamp(max=1)
         chosen = sorted(divmod(int(scores.argmax()), len(candidates)))
         if not (is_on_sound := candidates[chosen[1]].word != evidence.word):
@@ -134,10 +136,14 @@ class PunInterpretationPipeline(TropesPipeline):
         read = (self.reader.read(*pun) for pun in pieces)
         return [self.choose(evidence, self.score_pairs(evidence.pairs)) if evidence else None for evidence in read]
 
-    def postprocess(self, document: _Document, results: list[dict[str, Any] | None], *, assume_pun: bool = False) -> dict[str, Any]:  # type: ignore[override]
+    def postprocess(
+        self, document: _Document, results: list[dict[str, Any] | None], *, assume_pun: bool = False
+    ) -> dict[str, Any]:  # type: ignore[override]
         if results and results[0]:
             return document.place | results[0] | {"reason": None}
-        reason = document.reason or "WordNet has fewer than two senses of the word, and no word that sounds like it fits."
+        reason = (
+            document.reason or "WordNet has fewer than two senses of the word, and no word that sounds like it fits."
+        )
         return document.place | {"kind": None, "senses": [], "candidates": [], "reason": reason}
 
     def _is_one_input(self, inputs: Any, options: dict[str, Any]) -> bool:

@@ -100,7 +100,13 @@ class TropesProcessor(PushToHubMixin):
         return BatchFeature(tensors)
 
     def save_pretrained(
-        self, save_directory: str | Path, *, tokenizer_from: str | None = None, companions_from: dict[str, str] | None = None, with_code: bool = True, **options: Any
+        self,
+        save_directory: str | Path,
+        *,
+        tokenizer_from: str | None = None,
+        companions_from: dict[str, str] | None = None,
+        with_code: bool = True,
+        **options: Any,
     ) -> None:
         """Write the processor to a folder.
 

@@ -71,7 +71,11 @@ class DannProcessor(TropesProcessor):
         """Return the sense keys of a lower-case word and its lemmas, with their rows in the gloss table."""
         irregular = [tuple(entry.split("%")) for entry in self.lexicon["irregular"].get(word, ())]
         lists = [
-            [(f"{lemma}%{pair}").split("=") for pair in self.lexicon["senses"].get(lemma, "").split() if pair.startswith(digits)]
+            [
+                (f"{lemma}%{pair}").split("=")
+                for pair in self.lexicon["senses"].get(lemma, "").split()
+                if pair.startswith(digits)
+            ]
             for lemma, digit in [(word, ""), *irregular, *regular_bases(word)]
             for digits in [("3", "5") if digit == "3" else digit]  # 5 marks the other kind of adjective.
         ]
@@ -86,11 +90,13 @@ class DannProcessor(TropesProcessor):
         inputs["word_mask"] = F.pad(inputs["word_mask"], (0, 0, 0, 1))[:, :words]
         if len(self._rows) > _CACHED_WORDS:
             self._rows = {}
-        keys = [[unit.key if unit.is_word else "" for unit in run.units] + [""] * (words - len(run.units)) for run in runs]
+        keys = [
+            [unit.key if unit.is_word else "" for unit in run.units] + [""] * (words - len(run.units)) for run in runs
+        ]
         distinct = {key: number for number, key in enumerate(dict.fromkeys(chain.from_iterable(keys)))}
         for key in distinct.keys() - self._rows.keys():
             # Both end in padding, so that neither axis is ever empty.
-            self._rows[key] = [*self.senses(key).values(), 0], [*map(_PHONEME_IDS.__getitem__, pronounce(key)), 0]
+            self._rows[key] = ([*self.senses(key).values(), 0], [*map(_PHONEME_IDS.__getitem__, pronounce(key)), 0])
         places = pad([[distinct[key] for key in row] for row in keys])
         return inputs | {
             "candidate_mask": pad([[bool(key) for key in row] for row in keys], dtype=bool),

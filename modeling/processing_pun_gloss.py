@@ -103,5 +103,7 @@ class PunGlossProcessor(TropesProcessor):
         spans = known[-1:] if word is None else [find_word(text, word)]
         context = pun_context(text, *spans[0]) if spans else None
         if not context or not (candidates := inventory.senses(*context)):
-            raise ValueError(f"WordNet has no sense of {word or text[:60]!r}. The pipeline also tries words that sound alike.")
+            raise ValueError(
+                f"WordNet has no sense of {word or text[:60]!r}. The pipeline also tries words that sound alike."
+            )
         return (*context, candidates)

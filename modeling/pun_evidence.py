@@ -75,7 +75,9 @@ class EvidenceReader:
         if not pair_mask.any():
             return None
         features, pair_features = self._measure(units, index, candidates, blank, hidden, same)
-        return Evidence(word, candidates, self.model.processor.pairs(units, index, candidates), features, pair_features, pair_mask)
+        return Evidence(
+            word, candidates, self.model.processor.pairs(units, index, candidates), features, pair_features, pair_mask
+        )
 
     def _measure(
         self,
@@ -89,10 +91,14 @@ class EvidenceReader:
         word = units[index].key
         others = sorted(range(len(units)), key=lambda place: abs(place - index))[1:]
         keys = [units[place].key for place in others]
-        context = list(dict.fromkeys(key for key in keys if is_content_word(key) and key != word))[:_MATCHED_WORDS] or ["."]
+        context = list(dict.fromkeys(key for key in keys if is_content_word(key) and key != word))[:_MATCHED_WORDS] or [
+            "."
+        ]
         pieces = spell_units(units)
         views = [pieces[:index] + pieces[index + 1 :], pieces, pieces[max(index - 3, 0) : index + 3], [word]]
-        vectors = self._embed([*map(_describe, candidates), *context, *map("".join, views), *(one.word for one in candidates)])
+        vectors = self._embed(
+            [*map(_describe, candidates), *context, *map("".join, views), *(one.word for one in candidates)]
+        )
         glosses, words, texts, own_words = vectors.split([len(candidates), len(context), len(views), len(candidates)])
 
         by_word = glosses @ words.T  # (candidates, context words)
@@ -101,11 +107,16 @@ class EvidenceReader:
         # What tells a word's senses apart is how each departs from their mean.
         peers = same["word"].float() / same["word"].sum(dim=1, keepdim=True)
         support = by_word - peers @ by_word
-        own = 5 * torch.stack([support.amax(dim=1), (own_words @ words.T).amax(dim=1), (own_words * glosses).sum(dim=1)], dim=1)
+        own = 5 * torch.stack(
+            [support.amax(dim=1), (own_words @ words.T).amax(dim=1), (own_words * glosses).sum(dim=1)], dim=1
+        )
         sounds = {one.word: one.features for one in hidden}
         stems = set(map(stem, context))
         plain = torch.tensor(
-            [[*_sense_features(one, word, stems, blank), *sounds.get(one.word, [0.0] * HIDDEN_FEATURES)] for one in candidates]
+            [
+                [*_sense_features(one, word, stems, blank), *sounds.get(one.word, [0.0] * HIDDEN_FEATURES)]
+                for one in candidates
+            ]
         )
         sizes = same["word"].sum(dim=1, keepdim=True).log()
         features = torch.cat([similar, 2 * (similar - peers @ similar), own, sizes, plain], dim=1)
@@ -121,7 +132,10 @@ class EvidenceReader:
 
         def run(batch: list[Any]) -> Tensor:
             inputs = processor.collate_tokens(batch)
-            input_ids, mask = inputs["input_ids"].to(self.model.device), inputs["attention_mask"].to(self.model.device)
+            input_ids, mask = (
+                inputs["input_ids"].to(self.model.device),
+                inputs["attention_mask"].to(self.model.device),
+            )
             hidden = self.model.matcher(input_ids=input_ids, attention_mask=mask).last_hidden_state
             return F.normalize(pool_words(hidden.float(), mask[:, None])[:, 0], dim=-1).cpu()
 
@@ -141,7 +155,10 @@ def _sense_features(candidate: Candidate, written: str, context: set[str], blank
     broader = [one for other in synset.hypernyms() + synset.similar_tos() for one in other.lemma_names()][:12]
 
     def shared(texts: Sequence[str]) -> float:
-        found = {stem(piece.strip(".,;:()")) for piece in chain.from_iterable(text.replace("_", " ").split() for text in texts)}
+        found = {
+            stem(piece.strip(".,;:()"))
+            for piece in chain.from_iterable(text.replace("_", " ").split() for text in texts)
+        }
         return min(len(context & found), 2)
 
     return [
@@ -176,7 +193,12 @@ def _same_groups(candidates: Sequence[Candidate]) -> dict[str, Tensor]:
 
 
 def _pair_features(
-    candidates: Sequence[Candidate], glosses: Tensor, by_word: Tensor, support: Tensor, peers: Tensor, same: dict[str, Tensor]
+    candidates: Sequence[Candidate],
+    glosses: Tensor,
+    by_word: Tensor,
+    support: Tensor,
+    peers: Tensor,
+    same: dict[str, Tensor],
 ) -> Tensor:
     """A pun's two senses are unlike, and each is called up by words of its own."""
     departures, profiles = F.normalize(glosses - peers @ glosses, dim=1), F.normalize(support, dim=1)

@@ -20,7 +20,9 @@ def remembered_facts(word: str, senses: Sequence[Sequence[str]]) -> Counter[str]
     return Counter({f"word {stem(word)}", *keys, *lemmas, *pairs, *(f"{stem(word)} > {lemma}" for lemma in lemmas)})
 
 
-def recall(memory: Mapping[str, int], word: str, keys: Sequence[str], *, without: Mapping[str, int] | None = None) -> tuple[Tensor, Tensor]:
+def recall(
+    memory: Mapping[str, int], word: str, keys: Sequence[str], *, without: Mapping[str, int] | None = None
+) -> tuple[Tensor, Tensor]:
     """Look candidates up.
 
     Args:

@@ -136,7 +136,9 @@ def join_sentences(sentences: Sequence[Sequence[Unit]]) -> list[Unit]:
 
 def find_unit(units: Sequence[Unit], start: int, end: int) -> int | None:
     """Return the index of the word that a span of the text selects, or of the longest of several."""
-    overlaps = [(min(end, unit.end) - max(start, unit.start), index) for index, unit in enumerate(units) if unit.is_word]
+    overlaps = [
+        (min(end, unit.end) - max(start, unit.start), index) for index, unit in enumerate(units) if unit.is_word
+    ]
     size, index = max(overlaps, default=(0, 0))
     return index if size > 0 else None
 

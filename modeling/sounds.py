@@ -14,7 +14,8 @@ _GAP = 0.75
 
 # Phonemes within a group are easily heard as one another, at the group's cost.
 _ALIKE = {
-    0.6: [" ".join(VOWELS), "P T K", "B D G", "F TH S SH HH", "V DH Z ZH", "L R W Y", "B V W M", "P F", "D N L", "D DH JH", "T TH CH"],
+    0.6: [" ".join(VOWELS), "P T K", "B D G", "F TH S SH HH", "V DH Z ZH", "L R W Y", "B V W M", "P F", "D N L",
+          "D DH JH", "T TH CH"],
     0.4: ["P B", "T D", "K G", "F V", "TH DH", "S Z", "SH ZH CH JH", "M N NG", "ER R", "S SH", "TH F", "TH S"],
     0.3: ["AH IH EH", "AH AA AO", "IH IY", "UH UW", "AO OW", "EH AE", "EH EY", "AH ER", "AH UH", "AA AE"],
 }  # fmt: skip
@@ -74,7 +75,11 @@ class SoundIndex:
             costs = np.minimum(whole, part * 1.5 + left_over) / (max(length, 2) / 4) ** 0.5
             for row in np.argsort(costs, kind="stable")[:count]:
                 if costs[row] <= max_cost:
-                    found.append(Soundalike(self._words[length][row], float(whole[row]), float(part[row]), length, float(costs[row])))
+                    found.append(
+                        Soundalike(
+                            self._words[length][row], float(whole[row]), float(part[row]), length, float(costs[row])
+                        )
+                    )
         best: dict[str, Soundalike] = {}
         for one in sorted(found, key=lambda one: (one.cost, one.word)):
             best.setdefault(one.word, one)
@@ -84,7 +89,9 @@ class SoundIndex:
         """Edit distances to `(phonemes, words)`: from the whole written word, and from its best stretch."""
         length, words = sounds.shape
         # Row j holds the cost of making a word's first j phonemes, for the whole and for a stretch.
-        table = np.broadcast_to(_GAP * np.arange(length + 1, dtype=np.float32)[:, None, None], (length + 1, 2, words)).copy()
+        table = np.broadcast_to(
+            _GAP * np.arange(length + 1, dtype=np.float32)[:, None, None], (length + 1, 2, words)
+        ).copy()
         part = table[-1, 1].copy()
         for phoneme in written:
             table[1:] = np.minimum(table[:-1] + self._costs[phoneme][sounds][:, None], table[1:] + _GAP)

@@ -14,9 +14,7 @@ SENTENCE_ENDS = frozenset({".", "!", "?", "..."})
 _CLOSERS = frozenset({"'", '"', ")", "]", "_", "*"})
 _LINE_BREAK = regex.compile(r"\r\n|[\n\r\v\x85\u2028]")
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Cc}\p{Cs}\ufe0e\ufe0f]")
-_PLAIN = str.maketrans(
-    dict.fromkeys(QUOTES, '"') | dict.fromkeys(APOSTROPHES, "'") | dict.fromkeys("‐‑", "-")
-)
+_PLAIN = str.maketrans(dict.fromkeys(QUOTES, '"') | dict.fromkeys(APOSTROPHES, "'") | dict.fromkeys("‐‑", "-"))
 
 _LETTER = r"[^\P{L}ʼ]|\p{N}"
 _APOSTROPHE = f"[{APOSTROPHES}]"

@@ -19,11 +19,16 @@ _PACKABLE = ("bert", "roberta", "xlm-roberta")
 def tune_encoder(encoder: Any) -> nn.Module:
     """Return a faster stand-in for an encoder, which stays as it is."""
     dtype = torch.bfloat16 if has_fast_bf16(encoder.device) else torch.float32
-    config = encoder.config
-    is_plain = config.model_type in _PACKABLE and config.hidden_act == "gelu" and not config.is_decoder
-    if is_plain and encoder.device.type == "cpu":
+    if is_packable(encoder):
         return PackedEncoder(encoder, dtype)
     return encoder if dtype == encoder.dtype else copy.deepcopy(encoder).to(dtype)
+
+
+def is_packable(encoder: Any) -> bool:
+    """Whether `PackedEncoder` can stand in for an encoder."""
+    config = encoder.config
+    is_plain = config.model_type in _PACKABLE and config.hidden_act == "gelu" and not config.is_decoder
+    return is_plain and encoder.device.type == "cpu"
 
 
 def with_modules(module: _Module, **replacements: nn.Module) -> _Module:
@@ -69,7 +74,9 @@ class _Layer:
         parts = self.query_key_value(hidden).split([count * length for count, length in groups])
         for part, (count, length) in zip(parts, groups, strict=True):
             query, key, value = part.view(count, length, 3, self.heads, -1).permute(2, 0, 3, 1, 4)
-            attended.append(F.scaled_dot_product_attention(query, key, value).transpose(1, 2).reshape(count * length, -1))
+            attended.append(
+                F.scaled_dot_product_attention(query, key, value).transpose(1, 2).reshape(count * length, -1)
+            )
         # The residual stream stays in float32: rounding it is what moves scores most.
         hidden = self.first_norm(hidden.add_(self.mix(torch.cat(attended))))
         return self.second_norm(hidden.add_(self.narrow(self.widen(hidden, gelu=True))))
@@ -79,14 +86,17 @@ class PackedEncoder(nn.Module):
     """Runs a BERT-like encoder on a batch's real tokens alone.
 
     Sentences of one length attend together, so there is no mask and no padding for a result to depend on.
+    With a `depth`, it stops after that many layers.
     """
 
-    def __init__(self, encoder: Any, dtype: torch.dtype) -> None:
+    def __init__(self, encoder: Any, dtype: torch.dtype, *, depth: int | None = None) -> None:
         super().__init__()
         self.embeddings = encoder.embeddings
-        self.layers = [_Layer(layer, dtype) for layer in encoder.encoder.layer]
+        self.layers = [_Layer(layer, dtype) for layer in encoder.encoder.layer[:depth]]
 
-    def forward(self, input_ids: Tensor, attention_mask: Tensor, token_type_ids: Tensor | None = None, **_: Any) -> BaseModelOutputWithPooling:
+    def forward(
+        self, input_ids: Tensor, attention_mask: Tensor, token_type_ids: Tensor | None = None, **_: Any
+    ) -> BaseModelOutputWithPooling:
         real = attention_mask.bool()
         padded = self.embeddings(input_ids=input_ids, token_type_ids=token_type_ids)
         groups = [(len(list(same)), length) for length, same in groupby(real.sum(dim=1).tolist())]

@@ -69,7 +69,8 @@ def _download() -> None:
 def _database_in(place: Path) -> Path | None:
     """Return the folder or zip file with the database, at a place or where a download puts it below."""
     for path in (place, place / "dict", place / "corpora/wordnet31", place / "corpora/wordnet31.zip"):
-        if (os.path.isdir(path) or zipfile.is_zipfile(path)) and all((_root(path) / name).is_file() for name in _NEEDED):  # noqa: PTH112
+        is_there = os.path.isdir(path) or zipfile.is_zipfile(path)  # noqa: PTH112 - `Path.is_dir` may raise.
+        if is_there and all((_root(path) / name).is_file() for name in _NEEDED):
             return path.resolve()
     return None
 

@@ -70,9 +70,7 @@ class _Routes(BaseHTTPRequestHandler):
         repo, action = re.fullmatch(r"/api/(?:models|spaces)/(.+)/(preupload|commit)/main", path).groups()
         if action == "preupload":
             mode = {"uploadMode": "regular", "shouldIgnore": False}
-            return self.answer(
-                {"files": [{"path": one["path"], **mode} for one in json.loads(body)["files"]]}
-            )
+            return self.answer({"files": [{"path": one["path"], **mode} for one in json.loads(body)["files"]]})
         if hub.fault == "drop":
             return None
         if hub.fault == "refuse":

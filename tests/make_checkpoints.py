@@ -27,7 +27,5 @@ if __name__ == "__main__":
     AutoModel.from_pretrained("basicbert").save_pretrained("basicbert-whole", with_code=False)
     with tempfile.TemporaryDirectory() as wordnet:
         os.environ["WNSEARCHDIR"] = str(make_wordnet(Path(wordnet)))
-        scores = {
-            name: probe_folder(f"./{name}") for name in ("basicbert", "basicbert-whole", "dann", "pun-gloss")
-        }
+        scores = {name: probe_folder(f"./{name}") for name in ("basicbert", "basicbert-whole", "dann", "pun-gloss")}
     Path("scores.json").write_text(json.dumps(scores, indent=2) + "\n")

@@ -26,11 +26,7 @@ def write_data(folder, kind):
     if kind == "basicbert":
         lines = [line.split() for line in tiny.MARKED] * 2
         rows = [
-            {
-                "id": number % 12,
-                "words": [w.lstrip("*") for w in line],
-                "labels": [int("*" in w) for w in line],
-            }
+            {"id": number % 12, "words": [w.lstrip("*") for w in line], "labels": [int("*" in w) for w in line]}
             for number, line in enumerate(lines)
         ]
     else:

@@ -40,7 +40,9 @@ def make_encoder(folder, seed=0):
     folder.mkdir(parents=True, exist_ok=True)
     pieces = ByteLevelBPETokenizer()
     lines = [" " + line.replace("*", "") for line in MARKED]
-    pieces.train_from_iterator(lines, 400, min_frequency=1, show_progress=False, special_tokens=["<s>", "<pad>", "</s>", "<unk>", "<mask>"])
+    pieces.train_from_iterator(
+        lines, 400, min_frequency=1, show_progress=False, special_tokens=["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
+    )
     pieces.save_model(str(folder))
     tokenizer = RobertaTokenizer.from_pretrained(folder, model_max_length=512)
     tokenizer.save_pretrained(folder)
@@ -70,10 +72,15 @@ def make_basicbert(folder, encoder, **settings):
 
 
 def make_dann(folder, encoder, **settings):
-    recipe = Recipe(encoder=str(encoder), lora_rank=2, model={"sense_width": 8, "head_width": 8, "num_synsets": 5, **settings})
+    recipe = Recipe(
+        encoder=str(encoder), lora_rank=2, model={"sense_width": 8, "head_width": 8, "num_synsets": 5, **settings}
+    )
     torch.manual_seed(0)
     model = start_model(tropes.DannForPunLocation, recipe)
-    lexicon = {"senses": {"point": "1:06:00::=1 1:09:00::=2 2:32:00::=3", "sink": "2:38:00::=4"}, "irregular": {"sank": ["sink%2"]}}
+    lexicon = {
+        "senses": {"point": "1:06:00::=1 1:09:00::=2 2:32:00::=3", "sink": "2:38:00::=4"},
+        "irregular": {"sank": ["sink%2"]},
+    }
     model.processor = tropes.DannProcessor(model.processor.tokenizer, lexicon)
     if model.config.use_senses:
         model.sense_table.fill(torch.randn(5, 8))

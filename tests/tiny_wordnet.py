@@ -39,9 +39,13 @@ def make_wordnet(folder):
                 number = len(offsets.setdefault(lemma, []))
                 offsets[lemma].append(f"{len(data):08d}")
                 words.append(f"{lemma} {number:x}")
-                sense_index.append(f"{lemma}%{digit}:{lexfile:02d}:{number:02d}:: {len(data):08d} {number + 1} {3 - number}\n")
+                sense_index.append(
+                    f"{lemma}%{digit}:{lexfile:02d}:{number:02d}:: {len(data):08d} {number + 1} {3 - number}\n"
+                )
             data += f"{len(data):08d} {lexfile:02d} {pos} {len(lemmas):02x} {' '.join(words)} 000 | {gloss}  \n"
-        index = "".join(f"{lemma} {pos} {len(own)} 0 {len(own)} 0 {' '.join(own)}  \n" for lemma, own in sorted(offsets.items()))
+        index = "".join(
+            f"{lemma} {pos} {len(own)} 0 {len(own)} 0 {' '.join(own)}  \n" for lemma, own in sorted(offsets.items())
+        )
         (folder / f"data.{name}").write_text(data, newline="\n")
         (folder / f"index.{name}").write_text(index, newline="\n")
         (folder / f"{name}.exc").write_text("sank sink\n" if name == "verb" else "")

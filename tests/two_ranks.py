@@ -23,12 +23,7 @@ report = {"written": [], "tables": [], "batches": {}}
 
 
 def note_writes(event, arguments):
-    if (
-        event == "open"
-        and isinstance(arguments[1], str)
-        and "w" in arguments[1]
-        and "runs/" in str(arguments[0])
-    ):
+    if event == "open" and isinstance(arguments[1], str) and "w" in arguments[1] and "runs/" in str(arguments[0]):
         report["written"].append(str(arguments[0]))
 
 
@@ -49,10 +44,7 @@ def train(kind, name):
 
 if __name__ == "__main__":
     sys.addaudithook(note_writes)
-    with (
-        mock.patch.object(loop, "save_file", save_file),
-        mock.patch.object(BasicBertTask, "end_epoch", end_epoch),
-    ):
+    with mock.patch.object(loop, "save_file", save_file), mock.patch.object(BasicBertTask, "end_epoch", end_epoch):
         for kind in TASKS:
             with counting_batches() as straight:
                 train(kind, "straight")
@@ -64,10 +56,7 @@ if __name__ == "__main__":
             report["batches"][kind] = {"shares": shares, "resumed": len(resumed)}
     for kind in ("dann", "pun-gloss"):
         train_model(
-            kind,
-            data=Path("corpora"),
-            output=Path("runs", kind, "folds"),
-            recipe_file=Path("folds", f"{kind}.yaml"),
+            kind, data=Path("corpora"), output=Path("runs", kind, "folds"), recipe_file=Path("folds", f"{kind}.yaml")
         )
     try:
         open_run(Path(f"machine-{os.environ['RANK']}"), Recipe(), data="", data_fingerprint="")

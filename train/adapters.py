@@ -26,9 +26,13 @@ def start_model(model_class: Any, recipe: Recipe, **companions: str) -> Any:
             raise ValueError(f"{recipe.start_from} is a {kind} model, not a {model_class.config_class.model_type}.")
         return model_class.from_pretrained(folder, dtype=torch.float32)
     encoder = load_base_encoder(recipe.encoder)
-    others = {key: load_base_encoder(name, auto_class=model_class.companion_classes[key]) for key, name in companions.items()}
+    others = {
+        key: load_base_encoder(name, auto_class=model_class.companion_classes[key]) for key, name in companions.items()
+    }
     settings |= {f"{key}_config": other.config for key, other in others.items()}
-    settings["companions"] = {key: {"name": companions[key], "fingerprint": fingerprint(other)} for key, other in others.items()}
+    settings["companions"] = {
+        key: {"name": companions[key], "fingerprint": fingerprint(other)} for key, other in others.items()
+    }
     config = model_class.config_class(
         encoder_config=encoder.config, base_encoder=recipe.encoder, base_fingerprint=fingerprint(encoder), **settings
     )
@@ -96,7 +100,11 @@ def save_model(model: Any, recipe: Recipe, folder: Path) -> None:
         parts = [*filter(None, [updates.get(f"{name}.weight")]), LowRank(up.detach().cpu(), down.detach().cpu())]
         updates[f"{name}.weight"] = LowRank(*(torch.cat(side) for side in zip(*parts, strict=True)))
     companions = {key: base["name"] for key, base in model.config.companions.items()}
-    heads = {name: tensor for name, tensor in model.state_dict().items() if name.split(".")[0] not in ("encoder", *companions)}
+    heads = {
+        name: tensor
+        for name, tensor in model.state_dict().items()
+        if name.split(".")[0] not in ("encoder", *companions)
+    }
     write_delta(folder, heads=heads, updates=updates)
     model.processor.save_pretrained(folder, tokenizer_from=model.config.base_encoder, companions_from=companions)
     config = copy.deepcopy(model.config)

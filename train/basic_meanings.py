@@ -27,7 +27,10 @@ def extend_lexicon(model: Any, rows: Sequence[dict[str, Any]]) -> None:
         if word and table_key(word) not in old.word_rows:
             words.setdefault(table_key(word), word)
     stems = sorted({stem(key) for key in words}.difference(old.stem_rows))
-    lexicon = {"words": old.lexicon["words"] + [words[key] for key in sorted(words)], "stems": old.lexicon["stems"] + stems}
+    lexicon = {
+        "words": old.lexicon["words"] + [words[key] for key in sorted(words)],
+        "stems": old.lexicon["stems"] + stems,
+    }
     model.processor = BasicBertProcessor(old.tokenizer, lexicon)
     for table in (model.basic_table, model.aggregated_table):
         table.fill(F.pad(table.values * table.scales, (0, 0, 0, len(words))))

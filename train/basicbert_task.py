@@ -139,7 +139,10 @@ class BasicBertTask(Task):
         for indices in sorted_batches([example.size for example in examples]):
             batch = self.collate([examples[index] for index in indices])
             batch = {name: tensor.to(self.model.device) for name, tensor in batch.items()}
-            yield batch, pool_words(self.model.encode(batch["input_ids"], batch["attention_mask"]), batch["word_mask"])
+            yield (
+                batch,
+                pool_words(self.model.encode(batch["input_ids"], batch["attention_mask"]), batch["word_mask"]),
+            )
 
     def _fit_projection(self) -> None:
         """Whiten the leading principal components: a few outlying dimensions would fill the tables otherwise."""

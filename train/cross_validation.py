@@ -17,29 +17,36 @@ FINAL = "final"
 """The part that trains on every fold, and gives the model that ships."""
 
 
-class Fold(NamedTuple):
-    """One test fold. The next one is its dev data, and the other eight are trained on."""
+class HeldOut(NamedTuple):
+    """Folds that one model is tested on. It trains on all the others."""
 
     name: str
     column: str
-    number: int
+    folds: range
 
-    def split(self, rows: Sequence[Row]) -> tuple[list[Row], list[Row], list[Row]]:
-        """Return the training, dev and test rows."""
-        dev = (self.number + 1) % FOLDS
+    def split(self, rows: Sequence[Row]) -> tuple[list[Row], list[Row]]:
+        """Return the training rows and the test rows."""
         return (
-            [row for row in rows if row[self.column] not in (self.number, dev)],
-            [row for row in rows if row[self.column] == dev],
-            [row for row in rows if row[self.column] == self.number],
+            [row for row in rows if row[self.column] not in self.folds],
+            [row for row in rows if row[self.column] in self.folds],
         )
 
 
-def plan_folds(*, folds: int, unseen_folds: int) -> list[Fold]:
-    """List the first folds of the usual kind, and of the kind that keeps each pun word in one fold."""
-    if not (0 <= folds <= FOLDS and 0 <= unseen_folds <= FOLDS):
-        raise ValueError(f"The recipe's data.folds and data.unseen_folds must be from 0 to {FOLDS}.")
-    return [Fold(f"fold-{number}", "fold", number) for number in range(folds)] + [
-        Fold(f"unseen-{number}", "fold_by_pun_word", number) for number in range(unseen_folds)
+def plan_folds(*, folds: int, unseen_folds: int) -> list[HeldOut]:
+    """List the models of a cross-validation over the first folds of each kind.
+
+    A test fold needs a dev fold, so its model trains on eight. Two folds that serve as each other's dev data
+    share that model, which halves the work. Folds of unseen pun words set no threshold, and go three at a time.
+    """
+    if not (folds in range(0, FOLDS + 1, 2) and 0 <= unseen_folds <= FOLDS):
+        raise ValueError(
+            f"The recipe's data.folds and data.unseen_folds must be from 0 to {FOLDS}, and data.folds even."
+        )
+    return [
+        HeldOut(f"{name}-{numbers[0]}-{numbers[-1]}", column, numbers)
+        for name, column, count, size in (("folds", "fold", folds, 2), ("unseen", "fold_by_pun_word", unseen_folds, 3))
+        for start in range(0, count, size)
+        for numbers in [range(start, min(start + size, count))]
     ]
 
 
@@ -53,7 +60,9 @@ def once(path: Path, compute: Callable[[], Any]) -> Any:
     return read_json(path)
 
 
-def run_parts(output: Path, parts: dict[str, Callable[[Path], Any]], *, only: Sequence[str] = ()) -> dict[str, Any] | None:
+def run_parts(
+    output: Path, parts: dict[str, Callable[[Path], Any]], *, only: Sequence[str] = ()
+) -> dict[str, Any] | None:
     """Run the parts that are not done, each in a scratch folder of its own.
 
     Args:

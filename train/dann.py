@@ -18,9 +18,10 @@ from tropes.processing_dann import DannProcessor
 from tropes.pun_text import Unit, read_units, split_passages, split_runs
 from tropes.train.adapters import start_model, update_config
 from tropes.train.calibration import best_threshold
-from tropes.train.cross_validation import FINAL, Fold, once, plan_folds, run_parts
+from tropes.train.cross_validation import FINAL, HeldOut, once, plan_folds, run_parts
 from tropes.train.dann_scoring import Judge, prose_threshold
 from tropes.train.dann_task import DannTask, Source
+from tropes.train.frozen_layers import FrozenStates
 from tropes.train.loop import fit, processes, remove_checkpoints
 from tropes.train.near_misses import propose_replacements
 from tropes.train.pun_data import Passage, PunText, read_prose, take_sentences, without_repeats, written_pairs
@@ -46,8 +47,9 @@ class PunData:
     near_misses: int = 250
     prose: int = 300
     hard_prose: int = 400
-    mined_prose: int = 8000
-    dev_prose: int = 6000
+    mined_prose: int = 5000
+    dev_prose: int = 3000
+    test_prose: int = 2000
     fold_prose: int = 1000
     false_pun_rate: float = 0.007
     dev_share: float = 0.1
@@ -65,7 +67,7 @@ def train_dann(recipe: Recipe, data: Path, output: Path, *, only: Sequence[str] 
     if "outcome" in record:
         return record
     folds = plan_folds(folds=settings.folds, unseen_folds=settings.unseen_folds)
-    parts = {fold.name: partial(run.test_fold, fold) for fold in folds} | {FINAL: run.train_final}
+    parts = {fold.name: partial(run.test_folds, fold) for fold in folds} | {FINAL: run.train_final}
     if not (results := run_parts(output, parts, only=only)):
         return record
     if folds and processes().is_main_process:
@@ -131,23 +133,29 @@ class _CorpusRun:
         self.rows = read_semeval(data)["detection"].to_list()
         self.texts = {row["id"]: PunText.from_row(row) for row in self.rows}
         self.prepared = output / "prepared"
+        self.frozen_states: FrozenStates = {}
 
-    def test_fold(self, fold: Fold, folder: Path) -> dict[str, Any]:
-        """Train on eight folds, and answer for the dev fold, the test fold and prose."""
-        train, dev, test = fold.split(self.rows)
-        outcome = self._fit(train, folder, seed=self.recipe.seed + 1 + fold.number)
+    def test_folds(self, held_out: HeldOut, folder: Path) -> dict[str, Any]:
+        """Train on the other folds, answer for these and their near misses, and set a threshold on dev prose."""
+        train, test = held_out.split(self.rows)
+        outcome = self._fit(train, folder, seed=self.recipe.seed + 1 + held_out.folds[0])
         judge = Judge(folder)
-        result = {"outcome": outcome, "dev": judge.answer(dev), "test": judge.answer(test)}
-        if fold.column != "fold":
+        result = {"outcome": outcome, "folds": list(held_out.folds), "answers": judge.answer(test)}
+        if held_out.column != "fold":
             taught = {pun.pun_stem for pun, _ in self.written}
             return result | {"written_word": [row["id"] for row in test if self.texts[row["id"]].pun_stem in taught]}
-        result["near_misses"] = judge.score_texts(self._near_misses(test))
-        return result | self._judge_prose(judge, self.settings.fold_prose, turn=fold.number)
+        keys = [row["id"] for row in test if self.replacements.get(row["id"])]
+        result["near_misses"] = dict(zip(keys, judge.score_texts(self._near_misses(test)), strict=True))
+        return result | {"threshold": self._threshold(judge, self.settings.fold_prose, turn=held_out.folds[0] // 2)}
 
     def train_final(self, folder: Path) -> dict[str, Any]:
         """Train on every fold, set the threshold on dev prose, and put the model in the run's folder."""
         outcome = self._fit(self.rows, folder, seed=self.recipe.seed)
-        result = self._judge_prose(Judge(folder), self.settings.dev_prose, turn=0)
+        judge = Judge(folder)
+        result = {
+            "threshold": self._threshold(judge, self.settings.dev_prose, turn=0),
+            "prose": judge.read_prose(take_sentences(self.prose["test"], self.settings.test_prose)),
+        }
         if processes().is_main_process:
             update_config(folder, threshold=result["threshold"])
             shutil.copytree(folder, self.output, ignore=shutil.ignore_patterns("checkpoints"), dirs_exist_ok=True)
@@ -163,11 +171,15 @@ class _CorpusRun:
             Source.of(self.hard_prose, settings.hard_prose),
         ]
         recipe = replace(self.recipe, start_from=self.warmed_up, seed=seed)
-        return fit(DannTask(_start(recipe, settings, self.output), sources, seed=seed), recipe, folder)
+        return self._train(recipe, sources, folder)
 
-    def _judge_prose(self, judge: Judge, sentences: int, *, turn: int) -> dict[str, Any]:
-        dev, test = (judge.read_prose(take_sentences(self.prose[name], sentences, turn=turn)) for name in ("dev", "test"))
-        return {"threshold": prose_threshold(dev, rate=self.settings.false_pun_rate), "prose": test}
+    def _train(self, recipe: Recipe, sources: Sequence[Source], folder: Path) -> dict[str, Any]:
+        model = _start(recipe, self.settings, self.output)
+        return fit(DannTask(model, sources, seed=recipe.seed, frozen_states=self.frozen_states), recipe, folder)
+
+    def _threshold(self, judge: Judge, sentences: int, *, turn: int) -> float:
+        prose = judge.read_prose(take_sentences(self.prose["dev"], sentences, turn=turn))
+        return prose_threshold(prose, rate=self.settings.false_pun_rate)
 
     def _near_misses(self, rows: Sequence[Row]) -> list[PunText]:
         return [self.texts[row["id"]].replaced(word) for row in rows if (word := self.replacements.get(row["id"]))]
@@ -213,7 +225,7 @@ class _CorpusRun:
         def train() -> dict[str, Any]:
             recipe = replace(self.recipe, epochs=self.settings.warm_up_epochs)
             sources = [Source(self.written, len(self.written)), Source.of(self.prose_texts, 3 * self.settings.prose)]
-            return fit(DannTask(_start(recipe, self.settings, self.output), sources, seed=recipe.seed), recipe, folder)
+            return self._train(recipe, sources, folder)
 
         once(folder.with_suffix(".json"), train)
         if processes().is_main_process:

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from tropes.processing_dann import Run
+from tropes.train.frozen_layers import FrozenStates
 from tropes.train.pun_data import PunText
 from tropes.train.task import Task
 
@@ -36,8 +37,11 @@ class Example(NamedTuple):
 class DannTask(Task):
     """Trains DANN for a fixed number of epochs. A dev fold is too small to tell them apart."""
 
-    def __init__(self, model: Any, sources: Sequence[Source], *, seed: int) -> None:
+    def __init__(
+        self, model: Any, sources: Sequence[Source], *, seed: int, frozen_states: FrozenStates | None = None
+    ) -> None:
         super().__init__(model)
+        self.frozen_states = {} if frozen_states is None else frozen_states
         rng = random.Random(seed)
         self.sources = [Source(rng.sample(list(groups), len(groups)), count) for groups, count in sources if groups]
 

@@ -18,6 +18,7 @@ from transformers.utils import SAFE_WEIGHTS_NAME
 
 from tropes.hardware import has_fast_bf16
 from tropes.train.adapters import make_trainable, save_model
+from tropes.train.frozen_layers import remembering
 from tropes.train.recipe import Recipe
 from tropes.train.schedule import Schedule
 from tropes.train.task import Task
@@ -62,7 +63,8 @@ def fit(task: Task, recipe: Recipe, folder: Path) -> dict[str, Any]:
         _follow_main_process(task)
     elif state.is_main_process:
         logger.info("Resuming from %s", checkpoint)
-    trainer.train(resume_from_checkpoint=checkpoint)
+    with remembering(task.model.encoder, 0 if recipe.dropout else recipe.frozen_layers, task.frozen_states, bf16=bf16):
+        trainer.train(resume_from_checkpoint=checkpoint)
 
     state.wait_for_everyone()
     scores = [entry["dev_score"] for entry in trainer.state.log_history if "dev_score" in entry]
@@ -114,7 +116,9 @@ def _optimizer(task: Task, recipe: Recipe) -> torch.optim.Optimizer:
         {"params": [weight for weight in trained if weight in in_encoder], "lr": recipe.learning_rate},
         {"params": [weight for weight in trained if weight not in in_encoder], "lr": recipe.head_learning_rate},
     ]
-    return torch.optim.AdamW([group for group in groups if group["params"]], weight_decay=recipe.weight_decay, fused=True)
+    return torch.optim.AdamW(
+        [group for group in groups if group["params"]], weight_decay=recipe.weight_decay, fused=True
+    )
 
 
 def _changing_state(task: Task) -> dict[str, Tensor]:
@@ -122,7 +126,9 @@ def _changing_state(task: Task) -> dict[str, Tensor]:
     frozen = {f"model.encoder.{name}" for name, one in task.model.encoder.named_parameters() if not one.requires_grad}
     companions = tuple(f"model.{name}." for name in task.model.config.companions)
     state = task.state_dict().items()
-    return {name: tensor.contiguous() for name, tensor in state if name not in frozen and not name.startswith(companions)}
+    return {
+        name: tensor.contiguous() for name, tensor in state if name not in frozen and not name.startswith(companions)
+    }
 
 
 def _follow_main_process(task: Task) -> None:

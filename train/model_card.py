@@ -104,8 +104,7 @@ def _model_index(repo: str, task: str, scores: Sequence[Score]) -> list[dict[str
             "dataset": {"type": score.dataset, "name": score.label}
             | ({"config": score.part.replace(", ", "-")} if score.part else {}),
             "metrics": [
-                {"type": measure, "name": name, "value": getattr(score, measure)}
-                for measure, name in _MEASURES.items()
+                {"type": measure, "name": name, "value": getattr(score, measure)} for measure, name in _MEASURES.items()
             ],
         }
         for score in scores
@@ -115,9 +114,7 @@ def _model_index(repo: str, task: str, scores: Sequence[Score]) -> list[dict[str
 
 def _notes(entries: Sequence[Mapping[str, Any]]) -> list[str]:
     notes = [entry["note"] for entry in entries if entry.get("note")]
-    notes += [
-        f"They cover {entry['folds']} of the task's ten folds." for entry in entries if "folds" in entry
-    ]
+    notes += [f"They cover {entry['folds']} of the task's ten folds." for entry in entries if "folds" in entry]
     notes += [f"Measured on {entry['hardware']}." for entry in entries if entry.get("hardware")]
     return list(dict.fromkeys(notes))
 

@@ -41,8 +41,10 @@ def propose_replacements(
     def run(batch: list) -> list[list[int]]:
         inputs = processor.collate_tokens(batch)
         input_ids = inputs["input_ids"].to(device)
-        logits = model(input_ids=input_ids, attention_mask=inputs["attention_mask"].to(device)).logits
-        return logits[input_ids == mask].topk(min(_PROPOSALS, logits.shape[-1])).indices.tolist()
+        # The vocabulary's product is a third of the work, and is wanted at the masks alone.
+        with model.get_output_embeddings().register_forward_pre_hook(lambda _, given: given[0][input_ids == mask]):
+            logits = model(input_ids=input_ids, attention_mask=inputs["attention_mask"].to(device)).logits
+        return logits.topk(min(_PROPOSALS, logits.shape[-1])).indices.tolist()
 
     rng = random.Random(0)
     replacements = []

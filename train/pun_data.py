@@ -46,7 +46,9 @@ class PunText(NamedTuple):
 
     def replaced(self, word: str) -> "PunText":
         """Return the near miss that has another word for the pun word."""
-        return PunText([unit._replace(form=word) if index == self.pun else unit for index, unit in enumerate(self.units)])
+        return PunText(
+            [unit._replace(form=word) if index == self.pun else unit for index, unit in enumerate(self.units)]
+        )
 
     def as_text(self) -> str:
         """Write it out again, for a pipeline."""
@@ -70,7 +72,9 @@ def written_pairs() -> list[tuple[PunText, PunText]]:
     return pairs
 
 
-def without_repeats(pairs: Sequence[tuple[PunText, PunText]], corpus: Sequence[PunText]) -> list[tuple[PunText, PunText]]:
+def without_repeats(
+    pairs: Sequence[tuple[PunText, PunText]], corpus: Sequence[PunText]
+) -> list[tuple[PunText, PunText]]:
     """Drop the written puns that retell a corpus text, which would carry a test fold into training.
 
     A retelling shares the pun word and one more content word, or else half of the content words.
@@ -79,7 +83,9 @@ def without_repeats(pairs: Sequence[tuple[PunText, PunText]], corpus: Sequence[P
     kept = []
     for pun, look_alike in pairs:
         own, word = _content_stems(pun), pun.pun_stem
-        if not any(len(own & stems) >= (2 if word == other else max(3, len(own | stems) / 2)) for other, stems in others):
+        if not any(
+            len(own & stems) >= (2 if word == other else max(3, len(own | stems) / 2)) for other, stems in others
+        ):
             kept.append((pun, look_alike))
     return kept
 

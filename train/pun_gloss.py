@@ -20,7 +20,7 @@ from tropes.pipeline_pun_interpretation import PunInterpretationPipeline
 from tropes.processing_pun_gloss import pun_context
 from tropes.pun_candidates import shared_inventory
 from tropes.train.adapters import start_model
-from tropes.train.cross_validation import FINAL, Fold, once, plan_folds, run_parts
+from tropes.train.cross_validation import FINAL, HeldOut, once, plan_folds, run_parts
 from tropes.train.loop import fit, processes, remove_checkpoints
 from tropes.train.pun_data import row_span
 from tropes.train.pun_gloss_task import ExplainedPun, GlossTask, pun_examples, semcor_examples
@@ -36,9 +36,9 @@ class GlossData:
     folds: int = 10
     unseen_folds: int = 3
     kind: str = ""
-    semcor_words: int = 20_000
+    semcor_words: int = 7000
     semcor_batch_tokens: int = 1500
-    matcher: str = "sentence-transformers/all-MiniLM-L12-v2"
+    matcher: str = "sentence-transformers/all-MiniLM-L6-v2"
     language_model: str = "FacebookAI/roberta-base"
 
 
@@ -46,12 +46,14 @@ def train_pun_gloss(recipe: Recipe, data: Path, output: Path, *, only: Sequence[
     """Train or resume the classifier on a folder of corpora or one labelled file, and return the run's record."""
     settings = GlossData(**section(recipe, "data", GlossData))
     rows = _read_rows(data, settings)
-    record = open_run(output, recipe, data=data.name if data.is_file() else "semeval", data_fingerprint=fingerprint_data(rows))
+    record = open_run(
+        output, recipe, data=data.name if data.is_file() else "semeval", data_fingerprint=fingerprint_data(rows)
+    )
     if "outcome" in record:
         return record
     run = _Run(recipe, settings, rows, output)
     folds = [] if data.is_file() else plan_folds(folds=settings.folds, unseen_folds=settings.unseen_folds)
-    parts = {fold.name: partial(run.test_fold, fold) for fold in folds} | {FINAL: run.train_final}
+    parts = {fold.name: partial(run.test_folds, fold) for fold in folds} | {FINAL: run.train_final}
     if not (results := run_parts(output, parts, only=only)):
         return record
     if folds and processes().is_main_process:
@@ -65,7 +67,11 @@ def _read_rows(data: Path, settings: GlossData) -> list[Row]:
     if data.is_file():
         from tropes.eval.labelled_puns import read_labelled_puns
 
-        rows = [row | {"id": str(number)} for number, row in enumerate(read_labelled_puns(data, with_senses=True)) if row["end"]]
+        rows = [
+            row | {"id": str(number)}
+            for number, row in enumerate(read_labelled_puns(data, with_senses=True))
+            if row["end"]
+        ]
         wordnet = load_wordnet()
         for row in rows:
             for key in chain.from_iterable(row["senses"]):
@@ -73,7 +79,9 @@ def _read_rows(data: Path, settings: GlossData) -> list[Row]:
                     raise ValueError(f"{data}: WordNet has no sense {key!r}, given for {row['text'][:60]!r}.")
         return rows
     if settings.kind not in ("", *KINDS):
-        raise ValueError(f"The recipe's data.kind must be {' or '.join(KINDS)}, or empty for both, not {settings.kind!r}.")
+        raise ValueError(
+            f"The recipe's data.kind must be {' or '.join(KINDS)}, or empty for both, not {settings.kind!r}."
+        )
     rows = [row for row in read_semeval(data)["interpretation"] if settings.kind in ("", row["kind"])]
     return [row | dict(zip(("text", "start", "end"), row_span(row), strict=True)) for row in rows]
 
@@ -84,12 +92,12 @@ class _Run:
     def __init__(self, recipe: Recipe, settings: GlossData, rows: list[Row], output: Path) -> None:
         self.recipe, self.settings, self.rows, self.output = recipe, settings, rows, output
 
-    def test_fold(self, fold: Fold, folder: Path) -> dict[str, Any]:
-        """Train on eight folds, and answer for the dev fold and the test fold."""
-        train, dev, test = fold.split(self.rows)
+    def test_folds(self, held_out: HeldOut, folder: Path) -> dict[str, Any]:
+        """Train on the other folds, and answer for these."""
+        train, test = held_out.split(self.rows)
         outcome = self._fit(train, folder)
         pipeline = load_pipeline(folder, "pun-gloss", device=processes().device)
-        return {"outcome": outcome, "dev": self._answer(pipeline, dev), "test": self._answer(pipeline, test)}
+        return {"outcome": outcome, "folds": list(held_out.folds), "answers": self._answer(pipeline, test)}
 
     def train_final(self, folder: Path) -> dict[str, Any]:
         """Train on every pun, and put the model in the run's folder."""
@@ -150,7 +158,10 @@ class _Run:
     def puns(self) -> dict[str, ExplainedPun]:
         """Every row that has two senses to choose, with its evidence."""
         model = self._start(replace(self.recipe, start_from=self.pretrained))
-        is_frozen = self.recipe.frozen_layers >= model.config.encoder_config.num_hidden_layers and model.config.decoding == "pair"
+        is_frozen = (
+            self.recipe.frozen_layers >= model.config.encoder_config.num_hidden_layers
+            and model.config.decoding == "pair"
+        )
         dtype = "float32" if self.recipe.precision == "fp32" else None
         pipeline = PunInterpretationPipeline(model, device=processes().device, dtype=dtype)
         puns = {}

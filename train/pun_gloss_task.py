@@ -63,7 +63,9 @@ class GlossTask(Task):
         for name in examples[0].evidence:
             axes = 2 if name.startswith("pair") else 1
             batch[name] = torch.stack([_widen(one.evidence[name], labels.shape[1], axes, name) for one in examples])
-        return batch if "logits" in batch else batch | self.model.processor.collate_pairs([one.pairs for one in examples])
+        return (
+            batch if "logits" in batch else batch | self.model.processor.collate_pairs([one.pairs for one in examples])
+        )
 
     def forward(self, **batch: Any) -> Any:
         # The pair heads are tiny, so half precision would cost them accuracy and save nothing.
@@ -74,7 +76,9 @@ class GlossTask(Task):
         return None
 
 
-def semcor_examples(processor: Any, inventory: SenseInventory, sentences: Sequence[TaggedSentence], *, count: int) -> list[Example]:
+def semcor_examples(
+    processor: Any, inventory: SenseInventory, sentences: Sequence[TaggedSentence], *, count: int
+) -> list[Example]:
     """Sample tagged words, each with its own sense and a few wrong ones.
 
     No sense comes up more than twice: the encoder is to learn what fits, and the head knows what is common.
@@ -99,7 +103,9 @@ def semcor_examples(processor: Any, inventory: SenseInventory, sentences: Sequen
         right, wrong = [one for one in senses if one.key == key], [one for one in senses if one.key != key]
         if right and len(wrong) > 1:
             chosen = right + rng.sample(wrong, min(len(wrong), _WRONG_SENSES))
-            examples.append(Example(processor.pairs(units, index, chosen), [FIRST_MEANING] + [0] * (len(chosen) - 1), {}))
+            examples.append(
+                Example(processor.pairs(units, index, chosen), [FIRST_MEANING] + [0] * (len(chosen) - 1), {})
+            )
     return examples
 
 

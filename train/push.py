@@ -45,11 +45,7 @@ def push_folder(folder: str | Path, repo_id: str, *, private: bool = False, spac
     api, kind = HfApi(token=token), "space" if space else "model"
     try:
         address = api.create_repo(
-            repo_id,
-            repo_type=kind,
-            private=private or None,
-            exist_ok=True,
-            space_sdk="gradio" if space else None,
+            repo_id, repo_type=kind, private=private or None, exist_ok=True, space_sdk="gradio" if space else None
         )
         api.create_commit(repo_id, operations, repo_type=kind, commit_message="Upload with tropes")
     except Exception as error:  # The client's HTTP and storage libraries share no base class for errors.

@@ -49,7 +49,9 @@ def open_run(folder: Path, recipe: Recipe, *, data: str, data_fingerprint: str) 
         state.wait_for_everyone()
     else:
         if folder.is_file() or any((folder / name).exists() for name in ("config.json", "checkpoints")):
-            raise ValueError(f"{folder} is a file or holds a model, which training would replace. Choose a new --output.")
+            raise ValueError(
+                f"{folder} is a file or holds a model, which training would replace. Choose a new --output."
+            )
         record = {
             "recipe": asdict(recipe),
             "seed": recipe.seed,

@@ -7,12 +7,15 @@ from typing import Any
 from torch import Tensor, nn
 
 from tropes.modeling_base import TropesPreTrainedModel
+from tropes.train.frozen_layers import FrozenStates
 
 
 class Task(nn.Module, ABC):
     """A model with its data. Whatever else training must checkpoint goes into the task's own buffers."""
 
     accepts_loss_kwargs = True
+    frozen_states: FrozenStates | None = None
+    """Where to keep the frozen layers' output, in a task that reads the same single texts again and again."""
 
     def __init__(self, model: TropesPreTrainedModel) -> None:
         super().__init__()

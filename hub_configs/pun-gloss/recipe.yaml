@@ -6,7 +6,7 @@ learning_rate: 0.0005
 head_learning_rate: 0.004
 weight_decay: 0.1
 dropout: 0.0
-lora_rank: 32
-lora_scale: 1.0
+lora_rank: 16
+lora_scale: 2.0
 frozen_layers: 6
-checkpoint_steps: 1000
+checkpoint_steps: 200

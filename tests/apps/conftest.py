@@ -49,12 +49,7 @@ def command(monkeypatch, capfdbinary, tmp_path):
 @pytest.fixture(scope="session")
 def tiny_models(tiny_basicbert, tiny_dann, tiny_pun_gloss, tiny_wordnet):
     """The arguments of `tropes.analyze` that choose the tiny models."""
-    folders = {
-        "model": tiny_basicbert,
-        "pun_model": tiny_dann,
-        "gloss_model": tiny_pun_gloss,
-        "wordnet": tiny_wordnet,
-    }
+    folders = {"model": tiny_basicbert, "pun_model": tiny_dann, "gloss_model": tiny_pun_gloss, "wordnet": tiny_wordnet}
     return {name: str(folder) for name, folder in folders.items()}
 
 
@@ -86,16 +81,12 @@ def marked():
             elif character in "]}":
                 start = opened.pop()
                 place = {"word": "".join(plain[start:]), "start": start, "end": len(plain), "score": 0.9}
-                senses = [
-                    {"lemma": place["word"], "gloss": gloss} for gloss in ("one meaning", "another meaning")
-                ]
+                senses = [{"lemma": place["word"], "gloss": gloss} for gloss in ("one meaning", "another meaning")]
                 if character == "]":
                     finding = {"entity_group": "METAPHOR", **place, "pos": "VERB", "novelty": -0.25}
                     result["metaphors"].append(finding | details.get(place["word"], {}))
                 else:
-                    result["puns"].append(
-                        {"entity_group": "PUN", **place, "kind": "homographic", "senses": senses}
-                    )
+                    result["puns"].append({"entity_group": "PUN", **place, "kind": "homographic", "senses": senses})
             else:
                 plain.append(character)
         result["words"] = sum(is_word(word.text) for word in split_words("".join(plain)))

@@ -29,9 +29,7 @@ def test_a_json_line_is_what_the_library_returns(analyze, tiny_models):
     (line,) = analyze("essay.txt", "--format", "jsonl", "--threshold", 0.1, "--pun-threshold", 0).lines
 
     assert line["metaphors"] and line["puns"]
-    assert line.pop("density")["all"] == pytest.approx(
-        1000 * len(line["metaphors"]) / line["words"], abs=0.01
-    )
+    assert line.pop("density")["all"] == pytest.approx(1000 * len(line["metaphors"]) / line["words"], abs=0.01)
     expected = tropes.analyze(TEXT, threshold=0.1, pun_threshold=0.0, **tiny_models)
     assert line == {"id": "essay.txt", "source": "essay.txt", **expected}
     assert all(TEXT[one["start"] : one["end"]] == one["word"] for one in line["metaphors"] + line["puns"])
@@ -130,9 +128,7 @@ def test_corrections_to_all_words_are_what_evaluate_scores(analyze, command, tin
     assert len(rows) == len(scores) + 1
     found = [row for row in rows if row["label"] == "1"]
     found[0]["label"] = "0"
-    with Path("corrected.csv").open(
-        "w", encoding="cp1252", errors="replace", newline=""
-    ) as file:  # As Excel may.
+    with Path("corrected.csv").open("w", encoding="cp1252", errors="replace", newline="") as file:  # As Excel may.
         writer = csv.DictWriter(file, rows[0], delimiter=";")
         writer.writeheader()
         writer.writerows(sorted(rows, key=lambda row: row["word"]))
@@ -155,9 +151,7 @@ def test_training_continues_from_a_corrected_workbook(analyze, command, tiny_bas
     book.save("corrected.xlsx")
     Path("recipe.yaml").write_text("epochs: 12\nhead_learning_rate: 0.02\nprecision: fp32\n")
 
-    trained = command(
-        "train", tiny_basicbert, "--data=corrected.xlsx", "--output=mine", "--recipe=recipe.yaml"
-    )
+    trained = command("train", tiny_basicbert, "--data=corrected.xlsx", "--output=mine", "--recipe=recipe.yaml")
 
     assert trained.status == 0, trained.err
     (line,) = analyze(*METAPHORS, "--model=mine", "--threshold=0").lines
@@ -225,9 +219,7 @@ def test_a_mistake_gets_one_line_and_leaves_no_file(analyze, arguments, message)
 def test_help_and_a_wrong_name_never_wait_for_torch():
     for arguments in (["--help"], ["analyze", "missing.txt"]):
         ran = subprocess.run(
-            [sys.executable, "-X", "importtime", "-m", "tropes_apps", *arguments],
-            capture_output=True,
-            text=True,
+            [sys.executable, "-X", "importtime", "-m", "tropes_apps", *arguments], capture_output=True, text=True
         )
         imported = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
 

@@ -53,24 +53,18 @@ def write_pdf(path, pages, **options):
 
 def read(*paths, **options):
     batches = list(read_batches(find_sources(paths), **options))
-    return [one for batch in batches for one in batch.documents], [
-        one for batch in batches for one in batch.problems
-    ]
+    return [one for batch in batches for one in batch.documents], [one for batch in batches for one in batch.problems]
 
 
 def as_the_models_read(text):
     sentences = [[word.text for word in sentence] for sentence in split_sentences(text)]
-    return sentences, [
-        [unit.form for sentence in passage for unit in sentence] for passage in split_passages(text)
-    ]
+    return sentences, [[unit.form for sentence in passage for unit in sentence] for passage in split_passages(text)]
 
 
 def test_one_text_reaches_the_models_alike_from_every_format(tmp_path):
     for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252"):
         (tmp_path / f"{encoding}.TXT").write_text(TEXT, encoding=encoding, newline="\r\n")
-    markdown = "---\ntitle: Notes\n---\n# " + TEXT.replace("soared", "**soared**").replace(
-        "bill", "[bill](notes.md)"
-    )
+    markdown = "---\ntitle: Notes\n---\n# " + TEXT.replace("soared", "**soared**").replace("bill", "[bill](notes.md)")
     (tmp_path / "a.md").write_text(markdown, encoding="utf-8")
     body = "".join(f"<p>\n  {html.escape(one).replace('oar', '<i>oar</i>')}" for one in PARAGRAPHS)
     (tmp_path / "a.html").write_text(
@@ -105,14 +99,12 @@ def test_scanned_pages_among_others_are_reported(tmp_path, analyze):
 def test_word_tables_notes_and_tracked_changes_are_read(tmp_path):
     document = docx.Document()
     changes = (
-        "<w:del><w:r><w:delText>rose</w:delText><w:tab/></w:r></w:del>"
-        "<w:ins><w:r><w:t>soared.</w:t></w:r></w:ins>"
+        "<w:del><w:r><w:delText>rose</w:delText><w:tab/></w:r></w:del><w:ins><w:r><w:t>soared.</w:t></w:r></w:ins>"
     )
     document.add_paragraph("Prices ")._p.extend(parse_xml(f"<w:p {nsdecls('w')}>{changes}</w:p>"))
     document.add_table(1, 2).cell(0, 1).text = "Hopes sank."
     notes = (
-        f"<w:footnotes {nsdecls('w')}>"
-        "<w:footnote><w:p><w:r><w:t>A note.</w:t></w:r></w:p></w:footnote></w:footnotes>"
+        f"<w:footnotes {nsdecls('w')}><w:footnote><w:p><w:r><w:t>A note.</w:t></w:r></w:p></w:footnote></w:footnotes>"
     )
     part = Part(PackURI("/word/footnotes.xml"), "application/xml", notes.encode(), document.part.package)
     document.part.relate_to(part, docx.opc.constants.RELATIONSHIP_TYPE.FOOTNOTES)
@@ -123,9 +115,7 @@ def test_word_tables_notes_and_tracked_changes_are_read(tmp_path):
 
 @given(paragraphs=strategies.lists(strategies.text("ab<>&;/!-£😀", min_size=1), min_size=1))
 def test_escaped_text_comes_out_of_html_as_it_went_in(paragraphs):
-    assert html_text("".join(f"<div>{html.escape(one)}</div>" for one in paragraphs)) == "\n\n".join(
-        paragraphs
-    )
+    assert html_text("".join(f"<div>{html.escape(one)}</div>" for one in paragraphs)) == "\n\n".join(paragraphs)
 
 
 def test_markdown_keeps_its_line_breaks():
@@ -185,9 +175,7 @@ def test_columns_pick_a_tables_text_and_id(tmp_path):
         ("Bo", ""),
         ("3", "Hopes sank."),
     ]
-    assert (
-        "only 'Who', 'Your view'. Name the column of texts with --column." in read(tmp_path / "a.csv")[1][0]
-    )
+    assert "only 'Who', 'Your view'. Name the column of texts with --column." in read(tmp_path / "a.csv")[1][0]
 
 
 def test_a_long_table_comes_in_batches_that_add_up_to_it(tmp_path):

@@ -38,9 +38,7 @@ def test_a_push_sends_the_export_and_nothing_else(tropes, hub, tiny_dann, tmp_pa
 
     assert status == 0
     assert printed.endswith(f"Pushed to {hub.url}/alice/dann\n")
-    assert hub.repos["alice/dann"] == {
-        name: (tmp_path / name).read_bytes() for name in exported_files(tmp_path)
-    }
+    assert hub.repos["alice/dann"] == {name: (tmp_path / name).read_bytes() for name in exported_files(tmp_path)}
     assert ".env" not in hub.repos["alice/dann"]
     assert hub.created[0].get("visibility") == "private" or hub.created[0]["private"]
 
@@ -55,9 +53,7 @@ def test_a_push_sends_the_export_and_nothing_else(tropes, hub, tiny_dann, tmp_pa
         (TOKEN, "drop", "The connection to the Hub failed"),
     ],
 )
-def test_a_failed_push_says_why_and_can_be_repeated(
-    tropes, hub, tiny_dann, tmp_path, monkeypatch, token, fault, cause
-):
+def test_a_failed_push_says_why_and_can_be_repeated(tropes, hub, tiny_dann, tmp_path, monkeypatch, token, fault, cause):
     monkeypatch.setattr("huggingface_hub.utils._http.time.sleep", lambda _: None)
     monkeypatch.setenv("HF_TOKEN", token)
     hub.fault = fault
@@ -77,15 +73,9 @@ def test_a_failed_push_says_why_and_can_be_repeated(
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [
-        (["--push", "dann"], "OWNER/NAME"),
-        (["--push", "alice/my dann"], "Repo id must"),
-        (["--private"], "--push"),
-    ],
+    [(["--push", "dann"], "OWNER/NAME"), (["--push", "alice/my dann"], "Repo id must"), (["--private"], "--push")],
 )
-def test_a_push_that_cannot_work_is_refused_before_the_export(
-    tropes, hub, tiny_dann, tmp_path, options, cause
-):
+def test_a_push_that_cannot_work_is_refused_before_the_export(tropes, hub, tiny_dann, tmp_path, options, cause):
     error, _ = tropes("export", tiny_dann, tmp_path / "repo", *options)
 
     assert cause in error
@@ -94,17 +84,7 @@ def test_a_push_that_cannot_work_is_refused_before_the_export(
 
 def test_analyze_reads_an_export_as_it_reads_the_model(tropes, tiny_basicbert, tmp_path):
     tropes("export", tiny_basicbert, tmp_path)
-    command = (
-        "analyze",
-        "--text",
-        "Prices soared.",
-        "--find",
-        "metaphors",
-        "--threshold",
-        0,
-        "--format",
-        "jsonl",
-    )
+    command = ("analyze", "--text", "Prices soared.", "--find", "metaphors", "--threshold", 0, "--format", "jsonl")
     before, after = (tropes(*command, "--model", model) for model in (tiny_basicbert, tmp_path))
     expected, found = (json.loads(printed)["metaphors"] for _, printed in (before, after))
 

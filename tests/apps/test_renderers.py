@@ -36,9 +36,7 @@ def test_the_terminal_shows_findings_without_colour(marked):
 
 
 def test_colour_changes_nothing_else(marked):
-    plain, coloured = (
-        TerminalView(find=FIND, colour=colour).render(*marked(TEXT)) for colour in (False, True)
-    )
+    plain, coloured = (TerminalView(find=FIND, colour=colour).render(*marked(TEXT)) for colour in (False, True))
 
     assert plain != coloured
     assert re.sub("\x1b\\[[0-9;]*m", "", coloured) == plain
@@ -80,15 +78,7 @@ def test_evidence_is_shown_in_the_terminal_and_the_concordance(marked):
 def test_density_is_counted_by_part_of_speech(marked):
     (row,) = table(Densities(find=FIND), marked(TEXT, point={"pos": "NOUN"}))
 
-    counts = {
-        "words": 8,
-        "metaphors": 2,
-        "puns": 1,
-        "per_1000_words": 250,
-        "NOUN": 125,
-        "VERB": 125,
-        "ADP": 0,
-    }
+    counts = {"words": 8, "metaphors": 2, "puns": 1, "per_1000_words": 250, "NOUN": 125, "VERB": 125, "ADP": 0}
     assert {name: float(row[name]) for name in counts} == counts
 
 
@@ -125,6 +115,4 @@ def test_extracted_text_comes_with_its_offsets(marked):
     document, result = marked(TEXT)
 
     assert "text" not in json.loads(JsonLines().render(document, result))
-    assert (
-        json.loads(JsonLines().render(document._replace(is_extracted=True), result))["text"] == document.text
-    )
+    assert json.loads(JsonLines().render(document._replace(is_extracted=True), result))["text"] == document.text

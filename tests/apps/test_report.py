@@ -70,9 +70,7 @@ def page(show, marked):
 
 def test_text_totals_and_charts_agree(page):
     expect(page.locator("#text mark")).to_have_text(["soared", "in", "sank", "point"])
-    expect(page.locator("#totals")).to_have_text(
-        "2 documents · 16 words · 4 metaphors (250.0 per 1,000 words) · 1 pun"
-    )
+    expect(page.locator("#totals")).to_have_text("2 documents · 16 words · 4 metaphors (250.0 per 1,000 words) · 1 pun")
     expect(page.locator("#across .value")).to_have_text(["500.0", "100.0"])
     expect(page.locator("#within button")).to_have_attribute("title", "Part 1 of 1: 500.0 per 1,000 words")
 
@@ -100,12 +98,7 @@ def test_it_works_from_the_keyboard(page):
     for key in ("Tab", "Enter"):
         while page.keyboard.press(key) or not page.locator("#text mark:focus").count():
             assert not page.locator("th :focus").count()
-    for shown in (
-        "0.42 from its basic meaning",
-        "2 literal, 5 metaphorical",
-        "grow fast",
-        "fly high “gulls soar”",
-    ):
+    for shown in ("0.42 from its basic meaning", "2 literal, 5 metaphorical", "grow fast", "fly high “gulls soar”"):
         expect(page.locator("#details")).to_contain_text(shown)
 
     for key in ("End", "ArrowLeft", "ArrowRight", "Enter"):
@@ -146,9 +139,7 @@ def test_an_unfinished_report_says_so(show, marked):
 
 def test_a_novel_is_shown_a_page_at_a_time_and_printed_whole(show, marked):
     paragraph = "The boat [sank] and the crew swam for the shore.\n\n"
-    page = show(
-        marked(paragraph * 3000 + "Hopes [rose].", rose={"novelty": 0.9}), marked("", source="empty.txt")
-    )
+    page = show(marked(paragraph * 3000 + "Hopes [rose].", rose={"novelty": 0.9}), marked("", source="empty.txt"))
     assert page.locator("#report *").count() < 1500
 
     page.get_by_role("button", name="Novelty").click()

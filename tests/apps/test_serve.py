@@ -31,15 +31,7 @@ def test_a_word_can_be_both_and_findings_can_overlap():
 
 
 def test_a_pun_without_senses_says_why():
-    pun = {
-        "word": "A",
-        "start": 0,
-        "end": 1,
-        "score": 0.8,
-        "kind": None,
-        "senses": [],
-        "reason": "No WordNet.",
-    }
+    pun = {"word": "A", "start": 0, "end": 1, "score": 0.8, "kind": None, "senses": [], "reason": "No WordNet."}
 
     assert "<p>No WordNet.</p>" in render_result("A", {"words": 1, "metaphors": [], "puns": [pun]})
 
@@ -48,12 +40,7 @@ def test_a_pun_without_senses_says_why():
 def browser():
     if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("needs Chromium on the PATH: apt install chromium")
-    quiet = [
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-        "--disable-quic",
-    ]
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=quiet)
 
@@ -74,8 +61,7 @@ def opened(browser, folder, wordnet, command):
             time.sleep(0.2)
         page = browser.new_page()
         page.route(
-            lambda asked: not asked.startswith(url),
-            lambda route: outside.append(route.request.url) or route.abort(),
+            lambda asked: not asked.startswith(url), lambda route: outside.append(route.request.url) or route.abort()
         )
         page.goto(url)
         yield page, outside

@@ -9,8 +9,7 @@ from tropes.eval.metaphor_corpora import read_vua20
 
 
 @given(
-    text=strategies.text("ab £é’—😀Ж\u200b\x1b\r\n"),
-    encoding=strategies.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+    text=strategies.text("ab £é’—😀Ж\u200b\x1b\r\n"), encoding=strategies.sampled_from(["utf-8", "utf-8-sig", "utf-16"])
 )
 def test_unicode_is_decoded_exactly(text, encoding):
     assert files.decode(text.encode(encoding), source="file") == text
@@ -22,9 +21,7 @@ def test_short_texts_are_not_misread(text, encoding):
     assert files.decode(text.encode(encoding), source="file") == text
 
 
-@pytest.mark.parametrize(
-    "data", [bytes(range(256)), bytes(range(100)) * 3, "Prices soared.".encode("utf-16-le")]
-)
+@pytest.mark.parametrize("data", [bytes(range(256)), bytes(range(100)) * 3, "Prices soared.".encode("utf-16-le")])
 def test_what_is_not_text_is_refused(data):
     with pytest.raises(ValueError, match="photo.txt is not text"):
         files.decode(data, source="photo.txt")
@@ -51,9 +48,7 @@ def test_marks_are_mended_as_the_mirrors_have_them():
 
 
 def test_a_garbled_corpus_reads_like_the_clean_one(tmp_path):
-    clean = (
-        'txt_id,sentence_id,sentence_txt\r\nxyz-fragment01,1,"‘ The café M_sank £9 — à la carte , … ’"\r\n'
-    )
+    clean = 'txt_id,sentence_id,sentence_txt\r\nxyz-fragment01,1,"‘ The café M_sank £9 — à la carte , … ’"\r\n'
     for name, data in (("clean", clean.encode()), ("mirror", garble(clean).encode("cp1252"))):
         (tmp_path / name).mkdir()
         (tmp_path / name / "vuamc_corpus_train.csv").write_bytes(data)

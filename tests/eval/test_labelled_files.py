@@ -8,8 +8,7 @@ from tropes.eval.labelled_words import read_labelled_words
 WORDS = {
     "plain.csv": "word,label\nPrices,0\nsoared,1\n.,0\nWe,0\nwept,0\n.,0\n",
     "typed.tsv": "Word\tLabel\nPrices\tno\nsoared\tYES\n.\t\n\nWe\t0,0\nwept\tFALSE\n.\t\n",
-    "sorted.csv": "sentence;position;word;label\n"
-    "1;2;soared;1\n2;2;wept;0\n1;3;.;0\n2;1;We;0\n1;1;Prices;0\n2;3;.;0\n",
+    "sorted.csv": "sentence;position;word;label\n1;2;soared;1\n2;2;wept;0\n1;3;.;0\n2;1;We;0\n1;1;Prices;0\n2;3;.;0\n",
     "exported.csv": "word,label,position,sentence_words\nsoared,1,2,Prices soared .\n1-Mar,0,1,We wept .\n"
     "Prices,0,1,Prices soared .\nwept,0,2,We wept .\n",
     "listed.jsonl": '{"words": ["Prices", "soared", "."], "labels": [0, 1, 0]}\n'
@@ -64,11 +63,7 @@ def test_melberts_format_is_recognised(tmp_path, header):
             "word,label,position,sentence_words\nsank,1,2,It sank\nsank,0,2,It sank\n",
             "row 3 gives 'sank' another",
         ),
-        (
-            "a.jsonl",
-            '{"words": ["It", "sank"], "labels": [1]}\n{"words": [], "labels": []}',
-            "line 1 must have",
-        ),
+        ("a.jsonl", '{"words": ["It", "sank"], "labels": [1]}\n{"words": [], "labels": []}', "line 1 must have"),
     ],
 )
 def test_words_that_cannot_be_used_are_refused(tmp_path, name, text, message):
@@ -94,10 +89,7 @@ def test_a_pun_is_its_words_last_occurrence(tmp_path, name, text):
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        (
-            "a.csv",
-            "text,word,sense_1,sense_2\nNo dough.,dough,dough%1:13:00::,dough%1:21:00::; bread%1:21:00::\n",
-        ),
+        ("a.csv", "text,word,sense_1,sense_2\nNo dough.,dough,dough%1:13:00::,dough%1:21:00::; bread%1:21:00::\n"),
         (
             "a.jsonl",
             json.dumps(

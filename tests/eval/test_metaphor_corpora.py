@@ -81,7 +81,10 @@ def test_evaluation_scores_the_pipelines_findings_on_the_targets(tmp_path, tiny_
     data = tiny_corpora.make_vua20(tmp_path)
     rows = read_vua20(data)["test"]
     found = pipeline("metaphor-detection", model=str(tiny_basicbert))(list(rows["words"]), is_split_into_words=True)
-    right = [any(one["index"] == 1 for one in findings) == row["labels"][1] for row, findings in zip(rows, found, strict=True)]
+    right = [
+        any(one["index"] == 1 for one in findings) == row["labels"][1]
+        for row, findings in zip(rows, found, strict=True)
+    ]
 
     results = evaluate_model(str(tiny_basicbert), data=data)
 

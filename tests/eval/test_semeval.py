@@ -18,8 +18,12 @@ def test_the_scorers_reproduce_every_official_score(data):
 
     assert len(rows) == 49
     for row in rows:
-        scores = score_answers(row["subtask"], read_answers(archive / row["answers"]), read_answers(archive / row["gold"]))
-        official = {name: float(row[name]) for name in ("coverage", "precision", "recall", "accuracy", "f1") if row[name]}
+        scores = score_answers(
+            row["subtask"], read_answers(archive / row["answers"]), read_answers(archive / row["gold"])
+        )
+        official = {
+            name: float(row[name]) for name in ("coverage", "precision", "recall", "accuracy", "f1") if row[name]
+        }
         assert scores == pytest.approx(official, abs=1e-12), row["answers"]
 
 
@@ -42,7 +46,9 @@ def test_seeded_folds_are_even_and_keep_duplicates_and_pun_words_together(data):
     assert all(395 <= size <= 410 for kind in zip(*folds.values(), strict=True) for size in Counter(kind).values())
 
 
-@pytest.mark.parametrize(("model", "subtask"), [("dann", "detection"), ("dann", "location"), ("pun-gloss", "interpretation")])
+@pytest.mark.parametrize(
+    ("model", "subtask"), [("dann", "detection"), ("dann", "location"), ("pun-gloss", "interpretation")]
+)
 def test_the_published_figures_are_those_of_the_published_answers(data, model, subtask):
     results = evaluate_model(model, data=data)
 

@@ -70,11 +70,7 @@ def test_whatever_a_csv_writer_writes_is_read_back(tmp_path_factory, texts, mark
 @pytest.mark.parametrize(
     ("name", "text", "expected"),
     [
-        (
-            "one.csv",
-            'text\nWell, it sank; slowly\n"Stop," he said.\n',
-            ["Well, it sank; slowly", '"Stop," he said.'],
-        ),
+        ("one.csv", 'text\nWell, it sank; slowly\n"Stop," he said.\n', ["Well, it sank; slowly", '"Stop," he said.']),
         ("one.csv", 'text\n"Well, it sank"\n', ["Well, it sank"]),
         ("quotes.tsv", 'text\tid\n"\t1\nStop\t2\n"\t3\n', ['"', "Stop", '"']),
     ],

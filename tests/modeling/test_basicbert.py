@@ -31,7 +31,7 @@ def scores(tagger, text, **options):
 
 
 def test_the_auto_classes_give_a_logit_a_word(tiny_basicbert):
-    model, processor = AutoModel.from_pretrained(tiny_basicbert), AutoProcessor.from_pretrained(tiny_basicbert)
+    model, processor = (AutoModel.from_pretrained(tiny_basicbert), AutoProcessor.from_pretrained(tiny_basicbert))
 
     assert model(**processor(["Prices soared.", "No"], return_tensors="pt")).logits.shape == (2, 3)
 

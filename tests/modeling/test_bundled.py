@@ -93,7 +93,10 @@ def test_a_pun_gives_one_answer_however_it_is_typed(locator):
 def test_listed_jokes_and_a_pun_within_a_page_are_found(locator):
     page = PLAIN * 20 + BAKER + " " + PLAIN * 20
 
-    assert words(locator(f"{ORCHESTRA}\nWhy did the baker work all night?\nHe kneaded the money.\n")) == ["conduct", "kneaded"]
+    assert words(locator(f"{ORCHESTRA}\nWhy did the baker work all night?\nHe kneaded the money.\n")) == [
+        "conduct",
+        "kneaded",
+    ]
     assert [(one["word"], one["start"]) for one in locator(page)] == [("kneaded", page.index("kneaded"))]
 
 

@@ -55,7 +55,9 @@ def test_the_choice_is_one_softmax_over_the_words_and_no_pun(tiny_dann):
 
     assert chances[2] == 0  # A comma is never the pun.
     assert model(**inputs, labels=torch.tensor([1])).loss.item() == pytest.approx(-chances[1].log().item(), abs=1e-5)
-    assert model(**inputs, labels=torch.tensor([-1])).loss.item() == pytest.approx(-(1 - chances.sum()).log().item(), abs=1e-4)
+    assert model(**inputs, labels=torch.tensor([-1])).loss.item() == pytest.approx(
+        -(1 - chances.sum()).log().item(), abs=1e-4
+    )
 
 
 def test_the_papers_head_tags_each_word_by_itself(tmp_path, tiny_encoder):
@@ -69,7 +71,9 @@ def test_the_papers_head_tags_each_word_by_itself(tmp_path, tiny_encoder):
 
 def test_scores_do_not_depend_on_batch_neighbours(locator):
     (alone,) = locator("The point sank.", threshold=0.0)
-    (batched,), _ = locator(["The point sank.", "An extraordinarily long neighbour, with many more words."], threshold=0.0)
+    (batched,), _ = locator(
+        ["The point sank.", "An extraordinarily long neighbour, with many more words."], threshold=0.0
+    )
 
     assert batched == alone | {"score": pytest.approx(alone["score"], abs=1e-5)}
 

@@ -73,7 +73,9 @@ def test_an_encoder_that_cannot_be_downloaded_gets_a_short_message_from_the_pipe
     monkeypatch.setattr("tropes.hub_files.get_hf_file_metadata", unreachable)
     edit_config(copy, base_encoder="nobody/no-such-encoder")
 
-    with pytest.raises(tropes.PipelineLoadError, match="no-such-encoder.*could not be downloaded.*hf download") as error:
+    with pytest.raises(
+        tropes.PipelineLoadError, match="no-such-encoder.*could not be downloaded.*hf download"
+    ) as error:
         pipeline("metaphor-detection", model=str(copy))
     assert "\n" not in str(error.value)
 

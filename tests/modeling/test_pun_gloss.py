@@ -106,7 +106,11 @@ def test_a_word_without_two_senses_gets_a_reason(explainer, word):
 
 
 def test_a_text_without_a_pun_gets_a_reason(explainer):
-    assert explainer("") == dict.fromkeys(KEYS) | {"senses": [], "candidates": [], "reason": "No pun was found in the text."}
+    assert explainer("") == dict.fromkeys(KEYS) | {
+        "senses": [],
+        "candidates": [],
+        "reason": "No pun was found in the text.",
+    }
 
 
 def test_a_pun_in_a_long_text_is_read_with_its_own_sentence(explainer):
@@ -139,7 +143,9 @@ def test_the_papers_method_takes_the_two_best_first_token_scores(tmp_path, tiny_
     keys = [sense.key for sense in model.processor.candidates(text, wordnet=tiny_wordnet)]
 
     output = model(**model.processor(text, wordnet=tiny_wordnet), labels=torch.tensor([[1, 2, 0, 0]]))
-    result = pipeline("pun-interpretation", model=model, wordnet=tiny_wordnet, dtype="float32")({"text": text, "word": "point"})
+    result = pipeline("pun-interpretation", model=model, wordnet=tiny_wordnet, dtype="float32")(
+        {"text": text, "word": "point"}
+    )
 
     yes = output.logits[0].sigmoid()
     assert [sense["sense_key"] for sense in result["senses"]] == [keys[index] for index in yes.topk(2).indices]
@@ -176,7 +182,9 @@ def test_a_named_folder_without_wordnet_is_refused(tmp_path):
         wordnet.load_wordnet(tmp_path)
 
 
-def test_without_wordnet_puns_are_still_found_and_the_user_is_told_once(no_wordnet, tiny_dann, tiny_pun_gloss, monkeypatch):
+def test_without_wordnet_puns_are_still_found_and_the_user_is_told_once(
+    no_wordnet, tiny_dann, tiny_pun_gloss, monkeypatch
+):
     warnings = []
     monkeypatch.setattr("tropes.analysis.logger.warning", lambda *parts: warnings.append(parts))
     analyzer = tropes.Analyzer(pun_model=tiny_dann, gloss_model=tiny_pun_gloss)

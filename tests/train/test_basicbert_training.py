@@ -25,7 +25,9 @@ def make_task(encoder, rows):
 @pytest.mark.parametrize("lora_rank", [4, 0])
 def test_a_run_learns_its_corpus_and_loads_in_the_pipeline(tmp_path, tiny_encoder, lora_rank):
     settings = {"encoder": str(tiny_encoder), "lora_rank": lora_rank, "batch_tokens": 60, "precision": "fp32"}
-    recipe = load_recipe("basicbert", **settings, learning_rate=0.005, head_learning_rate=0.005, data={"dev_share": 0.45})
+    recipe = load_recipe(
+        "basicbert", **settings, learning_rate=0.005, head_learning_rate=0.005, data={"dev_share": 0.45}
+    )
 
     outcome = train_basicbert(recipe, tiny_corpora.make_vua20(tmp_path), tmp_path / "run")["outcome"]
 

@@ -4,16 +4,20 @@ import json
 import nltk
 import pytest
 import tiny_corpora
+import torch
 from transformers import pipeline
 
 from tropes.eval.evaluation import evaluate_model
 from tropes.eval.results_file import read_results
 from tropes.eval.semeval import read_semeval
+from tropes.hub_files import load_base_encoder
 from tropes.pun_text import read_units
 from tropes.train import dann, pun_gloss
 from tropes.train.cross_validation import plan_folds
 from tropes.train.dann_scoring import prose_threshold
+from tropes.train.frozen_layers import remembering
 from tropes.train.pun_data import PunText, read_prose, without_repeats, written_pairs
+from tropes.train.pun_results import _each_fold
 from tropes.train.recipe import load_recipe
 
 QUICK = {"lora_rank": 2, "precision": "fp32", "frozen_layers": 0}
@@ -31,16 +35,18 @@ def test_dann_saves_each_fold_as_it_ends_and_resumes(tmp_path, corpora, tiny_enc
     monkeypatch.setattr(dann, "written_pairs", lambda: written_pairs()[:5])
     few = dict.fromkeys(("written_pairs", "near_misses", "prose", "hard_prose", "dev_prose", "fold_prose"), 2)
     data = few | {"unseen_folds": 1, "gloss_encoder": str(tiny_encoder), "language_model": str(tiny_encoder)}
-    recipe = load_recipe("dann", encoder=str(tiny_encoder), **QUICK, head_learning_rate=0.02, batch_tokens=250, data=data)
+    recipe = load_recipe(
+        "dann", encoder=str(tiny_encoder), **QUICK, head_learning_rate=0.02, batch_tokens=250, data=data
+    )
     run = tmp_path / "run"
 
-    assert "outcome" not in dann.train_dann(recipe, corpora, run, only=["fold-3"])
-    saved = (run / "parts/fold-3.json").stat().st_mtime_ns
+    assert "outcome" not in dann.train_dann(recipe, corpora, run, only=["folds-2-3"])
+    saved = (run / "parts/folds-2-3.json").stat().st_mtime_ns
     outcome = dann.train_dann(recipe, corpora, run)["outcome"]
 
     scores = evaluate_model(str(run), data=corpora)
     locator = pipeline("pun-location", model=str(run))
-    assert (run / "parts/fold-3.json").stat().st_mtime_ns == saved
+    assert (run / "parts/folds-2-3.json").stat().st_mtime_ns == saved
     assert scores["location"]["homographic"]["coverage"] == 1
     assert scores["location"]["homographic"]["f1"] > 0.8
     assert read_results(run / "results")["semeval"]["location"]["homographic"] == scores["location"]["homographic"]
@@ -56,7 +62,9 @@ def test_pun_gloss_folds_remember_their_training_puns_alone(tmp_path, corpora, t
     fit = pun_gloss.fit
 
     def watched_fit(task, recipe, folder):
-        remembered[folder.name] = sum(count for fact, count in task.model.processor.lexicon.items() if fact.startswith("word "))
+        remembered[folder.name] = sum(
+            count for fact, count in task.model.processor.lexicon.items() if fact.startswith("word ")
+        )
         return fit(task, recipe, folder)
 
     monkeypatch.setattr(pun_gloss, "fit", watched_fit)
@@ -73,12 +81,44 @@ def test_pun_gloss_folds_remember_their_training_puns_alone(tmp_path, corpora, t
     assert json.loads(gzip.decompress((tmp_path / "run/lexicon.json.gz").read_bytes()))["sail > sale"] == 10
 
 
-def test_a_fold_trains_on_neither_its_test_nor_its_dev_rows():
-    rows = [{"fold": number} for number in range(10)]
+def test_each_fold_is_tested_once_by_a_model_that_never_trained_on_it():
+    rows = [{"fold": number, "fold_by_pun_word": 9 - number} for number in range(10)]
 
-    train, dev, test = plan_folds(folds=10, unseen_folds=0)[9].split(rows)
+    *usual, unseen = [held_out.split(rows) for held_out in plan_folds(folds=10, unseen_folds=3)]
 
-    assert (train, dev, test) == (rows[1:9], rows[:1], rows[9:])
+    assert [row for _, test in usual for row in test] == rows
+    assert usual[4] == (rows[:8], rows[8:])
+    assert unseen == (rows[:7], rows[7:])
+
+
+def test_a_fold_is_detected_at_the_threshold_of_its_dev_fold():
+    rows = {key: {"fold": int(key[0]), "has_pun": "pun" in key} for key in ("0pun", "0plain", "1pun", "1plain")}
+    answers = {"0pun": (0.3, ""), "0plain": (0.1, ""), "1pun": (0.9, ""), "1plain": (0.7, "")}
+
+    first, second = _each_fold({"folds": [0, 1], "answers": answers, "near_misses": {}, "threshold": 0.5}, rows)
+
+    assert list(first["answers"]) == ["0pun", "0plain"]
+    assert 0.7 < first["best"] <= 0.9
+    assert 0.1 < second["best"] <= 0.3
+
+
+def test_remembered_frozen_layers_give_the_same_states_and_run_once(tiny_encoder):
+    encoder = load_base_encoder(str(tiny_encoder)).eval()
+    input_ids = torch.tensor([[0, 7, 8, 9, 2], [0, 9, 2, 1, 1]])
+    mask, states = input_ids != 1, {}
+
+    def encode():
+        return encoder(input_ids=input_ids, attention_mask=mask).last_hidden_state[mask]
+
+    plain = encode()
+    with remembering(encoder, 1, states, bf16=False):
+        remembered = encode()
+        states[0, 9, 2] = -states[0, 9, 2]
+        altered = encode()
+
+    torch.testing.assert_close(remembered, plain)
+    assert not torch.allclose(altered[5:], plain[5:], atol=0.01)
+    torch.testing.assert_close(encode(), plain)
 
 
 def test_prose_splits_share_no_text(corpora):

@@ -41,9 +41,7 @@ def test_a_card_takes_its_figures_from_the_results(tiny_basicbert, tmp_path):
 
 def test_a_pun_card_has_a_row_a_subtask_and_its_answers_travel(tiny_dann, tmp_path):
     both = {"homographic": SCORES, "heterographic": SCORES}
-    model = copy_of(
-        tiny_dann, tmp_path, semeval={"detection": both, "location": both, "note": "Out-of-fold."}
-    )
+    model = copy_of(tiny_dann, tmp_path, semeval={"detection": both, "location": both, "note": "Out-of-fold."})
     (model / "results" / "location-homographic.txt").write_text("text_1 text_1_4\n")
     card = card_of(model, tmp_path)
 
@@ -76,9 +74,7 @@ def test_widgets_show_what_the_model_answered(tiny_basicbert, tmp_path):
 
     assert len(found) == 4
     assert [one["label"] for one in widget["output"]] == [f"METAPHOR: {one['word']}" for one in found]
-    assert [one["score"] for one in widget["output"]] == pytest.approx(
-        [one["score"] for one in found], abs=1e-3
-    )
+    assert [one["score"] for one in widget["output"]] == pytest.approx([one["score"] for one in found], abs=1e-3)
 
 
 def test_a_pun_gloss_widget_shows_two_senses(tiny_pun_gloss, tiny_wordnet, tmp_path, monkeypatch):

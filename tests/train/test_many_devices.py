@@ -49,7 +49,7 @@ def folder(tmp_path_factory, tiny_encoder, tiny_wordnet):
         "dann": {"warm_up_epochs": 1, "written_pairs": 2, "prose": 4, "hard_prose": 2},
         "pun-gloss": {"semcor_words": 4},
     }.items():
-        data |= {"folds": 1, "unseen_folds": 0, "language_model": str(tiny_encoder)}
+        data |= {"folds": 2, "unseen_folds": 0, "language_model": str(tiny_encoder)}
         write_recipe(folder / "folds", kind, encoder=tiny_encoder, epochs=1, steps_per_epoch=2, data=data)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("WNSEARCHDIR", str(tiny_wordnet))
@@ -88,9 +88,7 @@ def test_two_ranks_give_what_one_process_gives(ranks, folder, kind, tmp_path):
 @each_model
 def test_two_ranks_resume_to_the_same_weights(ranks, folder, kind):
     batches = ranks[0]["batches"][kind]
-    straight, resumed = (
-        folder / "runs" / kind / name / "delta.safetensors" for name in ("straight", "resumed")
-    )
+    straight, resumed = (folder / "runs" / kind / name / "delta.safetensors" for name in ("straight", "resumed"))
 
     assert 0 < batches["resumed"] < len(batches["shares"])
     assert resumed.read_bytes() == straight.read_bytes()
@@ -112,8 +110,8 @@ def test_only_the_main_process_writes(ranks):
 def test_two_ranks_cross_validate(ranks, folder, kind):
     run = folder / "runs" / kind / "folds"
 
-    assert json.loads((run / "parts" / "fold-0.json").read_text())["outcome"]["world_size"] == 2
-    assert json.loads((run / "results" / "results.json").read_text())["semeval"]["folds"] == 1
+    assert json.loads((run / "parts" / "folds-0-1.json").read_text())["outcome"]["world_size"] == 2
+    assert json.loads((run / "results" / "results.json").read_text())["semeval"]["folds"] == 2
     assert len(probe_folder(run)) >= 3
 
 
@@ -123,16 +121,7 @@ def test_a_folder_that_not_every_rank_sees_is_refused(ranks):
 
 def test_torchrun_starts_the_command(ranks, folder):
     options = ["--nproc_per_node", "2", "--master_addr", "127.0.0.1", "-m", "tropes_apps"]
-    command = [
-        "train",
-        "basicbert",
-        "--data",
-        "basicbert.jsonl",
-        "--recipe",
-        "basicbert.yaml",
-        "--output",
-        "run",
-    ]
+    command = ["train", "basicbert", "--data", "basicbert.jsonl", "--recipe", "basicbert.yaml", "--output", "run"]
     printed = launch(folder, "torch.distributed.run", "--master_port", *options, *command)
 
     assert printed == "The model is in run\n"

@@ -134,9 +134,7 @@ def test_an_export_loads_with_the_installed_code_and_no_trust(exports, expected,
 
     assert type(model).__module__.startswith("tropes.")
     assert type(AutoProcessor.from_pretrained(exports / kind)) is model.processor_class
-    assert probe(pipeline(TASKS[kind], model=model, dtype="float32")) == pytest.approx(
-        expected[kind], abs=1e-5
-    )
+    assert probe(pipeline(TASKS[kind], model=model, dtype="float32")) == pytest.approx(expected[kind], abs=1e-5)
     assert probe_folder(exports / kind) == pytest.approx(expected[kind], abs=1e-5)
 
 
