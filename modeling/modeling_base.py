@@ -1,12 +1,14 @@
 """What the three models share: an encoder, a processor, and loading that never leaves a weight at random."""
 
 import copy
+import traceback
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from safetensors import SafetensorError
 from torch import Tensor
 from transformers import AutoModel, PreTrainedModel
+from transformers.pipelines.base import load_model
 
 from .configuration_base import TropesConfig
 from .delta import DELTA_FILE, merge_delta
@@ -52,7 +54,8 @@ class TropesPreTrainedModel(PreTrainedModel):
         try:
             return cls._load(pretrained_model_name_or_path, *args, **options)
         except CheckpointError as error:
-            if "_from_pipeline" in options:
+            # `AutoModel` drops the option by which `pipeline` makes itself known.
+            if any(frame.f_code is load_model.__code__ for frame, _ in traceback.walk_stack(None)):
                 raise PipelineLoadError(str(error)) from None
             raise
 

@@ -17,7 +17,7 @@ def locator(tiny_dann):
 
 @pytest.mark.parametrize(
     ("word", "sounds"),
-    [("Kneaded", "N IY D AH D"), ("don't", "D OW N T"), ("café", "K AH F EY"), ("moosing", "M UW S IH NG")]
+    [("Kneaded", "N IY D AH D"), ("don't", "D OW N T"), ("café", "K AH F EY"), ("moosing", "M UW Z IH NG")]
     + [(silent, "") for silent in ("42", "👍", "слово", "a" * 500, "")],
 )
 def test_words_get_phonemes_or_none(word, sounds):

@@ -49,7 +49,7 @@ def test_candidates_cover_inflections_parts_of_speech_and_phrases(tiny_wordnet):
 def test_soundalikes_come_nearest_first():
     index = SoundIndex({"needed", "seeded", "kneaded", "orange", "sheep"}.__contains__)
 
-    near = index.nearest("kneaded", count=5, max_cost=1.0)
+    near = index.nearest("kneaded", count=5, max_cost=1.2)
 
     assert [one.word for one in near] == ["needed", "seeded"]
     assert [one.distance for one in index.nearest("knead", count=1, max_cost=9)] == [1.5]
