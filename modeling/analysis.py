@@ -11,6 +11,7 @@ from transformers import AutoConfig, AutoModel
 from .bundled import locate
 from .pipeline_base import Progress, check_text
 from .text import is_word, split_words
+from .tuned_encoder import PackedEncoder
 from .wordnet import WordNetNotFoundError, load_wordnet
 
 logger = logging.getLogger(__name__)
@@ -20,6 +21,8 @@ TROPES = ("metaphors", "puns")
 
 class Analyzer:
     """Finds metaphors and puns, and explains the puns. Each model is loaded when it is first needed.
+
+    Its pipelines keep only what inference needs. To save or train a model, load it yourself.
 
     Args:
         model: The metaphor model: a bundled name, a folder or a Hub id.
@@ -47,11 +50,11 @@ class Analyzer:
 
     @cached_property
     def metaphor_pipeline(self) -> Any:
-        return load_pipeline(self.model, "basicbert", **self._placement)
+        return _lightened(load_pipeline(self.model, "basicbert", **self._placement))
 
     @cached_property
     def pun_pipeline(self) -> Any:
-        return load_pipeline(self.pun_model, "dann", **self._placement)
+        return _lightened(load_pipeline(self.pun_model, "dann", **self._placement))
 
     @cached_property
     def gloss_pipeline(self) -> Any:
@@ -153,6 +156,14 @@ def load_config(model: str | Path, model_type: str | None = None) -> Any:
             f"{model} is a {config.model_type} model, and a {model_type or 'tropes'} model is needed here."
         )
     return config
+
+
+def _lightened(pipeline: Any) -> Any:
+    """Drop the plain encoder that a pipeline keeps beside its tuned one for saving, which halves its memory."""
+    if isinstance(pipeline.runner.encoder, PackedEncoder):
+        pipeline.model.encoder = pipeline.runner.encoder
+        pipeline.runner.encoder.let_go()
+    return pipeline
 
 
 @lru_cache(maxsize=1)

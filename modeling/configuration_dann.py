@@ -11,7 +11,7 @@ class DannConfig(TropesConfig):
     """Configures `DannForPunLocation`.
 
     Args:
-        head: `"choice"` is one softmax over the words and "no pun". `"tagging"` is the paper's O/P tag a word.
+        head: `"choice"` chooses among the words and "no pun". `"tagging"` is the paper's O/P tag a word.
         use_senses: Attend over the word's WordNet glosses (section 3.1.1).
         use_phonemes: Attend over its phonemes (section 3.1.2).
         max_senses: How many of a word's senses, commonest first, the attention sees. At most 50.

@@ -44,7 +44,8 @@ class _Linear:
     def __init__(self, layers: Sequence[nn.Linear], dtype: torch.dtype) -> None:
         self.dtype = dtype
         self.bias = torch.cat([layer.bias.detach() for layer in layers]).to(dtype)
-        self.weight = torch.cat([layer.weight.detach().to(dtype) for layer in layers])
+        weights = [layer.weight.detach().to(dtype) for layer in layers]
+        self.weight = torch.cat(weights) if len(weights) > 1 else weights[0]
         self.is_packed = torch.backends.mkldnn.is_available() and torch.cpu._is_avx2_supported()
         if self.is_packed:
             self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, 256)
@@ -93,6 +94,16 @@ class PackedEncoder(nn.Module):
         super().__init__()
         self.embeddings = encoder.embeddings
         self.layers = [_Layer(layer, dtype) for layer in encoder.encoder.layer[:depth]]
+
+    def let_go(self) -> None:
+        """Copy the weights that are still the original's, since any one of them keeps its whole file in memory."""
+        norms = [norm for layer in self.layers for norm in (layer.first_norm, layer.second_norm)]
+        for weight in nn.ModuleList([self.embeddings, *norms]).parameters():
+            # Many encoders were trained in half precision, and their vocabulary then loses nothing by it.
+            is_half = weight is self.embeddings.word_embeddings.weight and all(
+                torch.equal(rows.half().float(), rows) for rows in weight.split(1024)
+            )
+            weight.data = weight.data.to(torch.float16 if is_half else weight.dtype, copy=True)
 
     def forward(
         self, input_ids: Tensor, attention_mask: Tensor, token_type_ids: Tensor | None = None, **_: Any
