@@ -2,7 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from .pun_candidates import SenseInventory
 from .pun_text import Unit, spell_units
@@ -20,15 +23,18 @@ class Blank:
     """What a masked language model expects in a word's place."""
 
     def __init__(self, model: Any, units: Sequence[Unit], index: int) -> None:
+        self.model, self.units, self.index = model, units, index
         self.processor = model.processor.companions["language_model"]
-        tokens = self.processor.tokenize(spell_units(units))
-        tokens = [one[:6] for one in tokens]
-        tokens[index] = (self.processor.tokenizer.mask_token_id,)
+
+    @cached_property
+    def log_chances(self) -> np.ndarray:
+        """One for each token of the vocabulary."""
+        tokens = [one[:6] for one in self.processor.tokenize(spell_units(self.units))]
+        tokens[self.index] = (self.processor.tokenizer.mask_token_id,)
         inputs = self.processor.collate_tokens([tokens])
-        logits = model.language_model(
-            input_ids=inputs["input_ids"].to(model.device), attention_mask=inputs["attention_mask"].to(model.device)
-        ).logits
-        self.log_chances = logits[0, 1 + sum(map(len, tokens[:index]))].float().log_softmax(dim=-1).cpu().numpy()
+        inputs = {name: inputs[name].to(self.model.device) for name in ("input_ids", "attention_mask")}
+        logits = self.model.language_model(**inputs).logits[0, 1 + sum(map(len, tokens[: self.index]))]
+        return logits.float().log_softmax(dim=-1).cpu().numpy()
 
     def fits(self, words: Sequence[str]) -> list[float]:
         """Return each word's log chance. One of several tokens has that of its first, less a charge for the rest."""
@@ -52,8 +58,10 @@ def propose_hidden_words(
     word: str, blank: Blank, inventory: SenseInventory, *, count: int, written_senses: int
 ) -> list[HiddenWord]:
     """Return the likeliest hidden words, best first. The trained model has the last word on them."""
+    if not count:
+        return []
     own = {base for base, _ in inventory.bases(word)}
-    nearest = inventory.sounds.nearest(word, count=_SOUNDALIKES, max_cost=_MAX_COST) if count else []
+    nearest = inventory.sounds.nearest(word, count=_SOUNDALIKES, max_cost=_MAX_COST)
     fits = blank.fits([one.word for one in nearest])
     written_fit = blank.best_fit([word])
     scored = []

@@ -74,7 +74,10 @@ class EvidenceReader:
         pair_mask = ~same["synset"] & ~(is_hidden[:, None] & is_hidden & (same["word"] | (written > 0)))
         if not pair_mask.any():
             return None
-        features, pair_features = self._measure(units, index, candidates, blank, hidden, same)
+        if config.decoding == "top_two":  # The paper's method reads the pairs alone.
+            features, pair_features = torch.zeros(len(candidates), 0), torch.zeros(*pair_mask.shape, 0)
+        else:
+            features, pair_features = self._measure(units, index, candidates, blank, hidden, same)
         return Evidence(
             word, candidates, self.model.processor.pairs(units, index, candidates), features, pair_features, pair_mask
         )
