@@ -1,7 +1,6 @@
 """The `tropes` command. Each subcommand imports torch only once it runs, so that `--help` is instant."""
 
 import logging
-import os
 import sys
 
 import typer
@@ -26,9 +25,6 @@ app.command()(serve_command.serve)
 
 def main() -> None:
     """Run a command. A user's mistake ends in a line or two on stderr, and a status of 1."""
-    # oneDNN keeps a kernel for every shape that it has met, which grows to gigabytes on real text.
-    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
-    os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
     for package in ("tropes", "tropes_apps"):
         logger = logging.getLogger(package)
         logger.addHandler(logging.StreamHandler())

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import torch
 
-from tropes.analysis import Analyzer
+from tropes.analysis import Analyzer, load_config
 from tropes.wordnet import load_wordnet
 from tropes_apps.documents import Document
 from tropes_apps.explanations import Explainer, has_content
@@ -70,13 +71,15 @@ class Study:
             self.explainer(found, lambda share: progress(finding + (1 - finding) * share))
         return list(map(Analysis, documents, results))
 
+    @cached_property
+    def _threshold(self) -> float:
+        given = self.settings.threshold
+        return load_config(self.settings.model).threshold if given is None else given
+
     def _is_metaphor(self, finding: dict[str, Any]) -> bool:
         settings = self.settings
-        least = (
-            self.analyzer.metaphor_pipeline.model.config.threshold if settings.threshold is None else settings.threshold
-        )
         return (
-            finding["score"] >= least
+            finding["score"] >= self._threshold
             and (not settings.pos or finding["pos"] in settings.pos)
             and (not settings.content_words or has_content(finding))
             and (settings.min_novelty is None or finding["novelty"] >= settings.min_novelty)

@@ -70,7 +70,7 @@ def run_benchmark(
     for name, figures in results.items():
         if "stock" in results and name != "pun-gloss":
             figures["against_stock"] = figures["words_per_second"] / results["stock"]["words_per_second"]
-    summary = {
+    summary: dict[str, Any] = {
         "hardware": describe_machine(device),
         "sentences": len(sentences) - _WARM_UP,
         "words": _count_words(sentences[_WARM_UP:]),
@@ -130,7 +130,7 @@ def _matmul_limit(device: torch.device) -> float:
     left = torch.randn(size, size, device=device).to(dtype)
     right = left.T.contiguous()
     if device.type == "cpu" and torch.backends.mkldnn.is_available():
-        left, right = left.to_mkldnn(), right.to_mkldnn()  # type: ignore[attr-defined]
+        left, right = left.to_mkldnn(), right.to_mkldnn()
     seconds = []
     for _ in range(8):
         start = time.perf_counter()

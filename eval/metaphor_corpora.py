@@ -206,7 +206,7 @@ def _annotate(rows: list[Row], data: Path, melbert: Path | None) -> None:
                 for offset in range(size):
                     row["pos"][here + offset] = other["pos"][there + offset] or row["pos"][here + offset]
     path = find_corpus_file(data, "novelty.csv", corpus="vua20")
-    ratings = dict(map(tuple, _records(path, "id", "novelty"))) if path else {}
+    ratings = {record[0]: record[1] for record in _records(path, "id", "novelty")} if path else {}
     for row in rows:
         row["genre"] = genres.get(row["text_id"], "")
         row["novelty"] = [float(ratings.get(key, IGNORED)) for key in _word_ids(row)]

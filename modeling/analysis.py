@@ -1,5 +1,6 @@
 """`tropes.analyze`: the three pipelines over one text."""
 
+import gc
 import logging
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
@@ -17,6 +18,7 @@ from .wordnet import WordNetNotFoundError, load_wordnet
 logger = logging.getLogger(__name__)
 
 TROPES = ("metaphors", "puns")
+_BOOK_WORDS = 20_000
 
 
 class Analyzer:
@@ -75,21 +77,31 @@ class Analyzer:
             {"words": sum(is_word(word.text) for word in split_words(check_text(text))), "metaphors": [], "puns": []}
             for text in texts
         ]
-        for stage, trope in enumerate(wanted if any(result["words"] for result in results) else ()):
+        words = sum(result["words"] for result in results)
+        stages = {"metaphors": ("metaphor_pipeline", threshold), "puns": ("pun_pipeline", pun_threshold)}
+        for stage, trope in enumerate(wanted if words else ()):
 
             def advance(share: float, stage: int = stage) -> None:
                 if progress:
                     progress((stage + share) / len(wanted))
 
-            pipeline, least = (
-                (self.metaphor_pipeline, threshold) if trope == "metaphors" else (self.pun_pipeline, pun_threshold)
-            )
-            for result, findings in zip(results, pipeline(list(texts), threshold=least, progress=advance), strict=True):
+            name, least = stages[trope]
+            self._make_room(name, words)
+            found = getattr(self, name)(list(texts), threshold=least, progress=advance)
+            for result, findings in zip(results, found, strict=True):
                 result[trope] = findings
-        for text, result in zip(texts, results, strict=True):
-            for pun in result["puns"]:
-                pun |= self._explain(text, pun)
+        if puns := [(text, pun) for text, result in zip(texts, results, strict=True) for pun in result["puns"]]:
+            self._make_room("gloss_pipeline", words)
+        for text, pun in puns:
+            pun |= self._explain(text, pun)
         return results
+
+    def _make_room(self, needed: str, words: int) -> None:
+        """Hold one model at a time for a book, whose minutes of work dwarf the seconds that loading takes."""
+        if words > _BOOK_WORDS:
+            for name in {"metaphor_pipeline", "pun_pipeline", "gloss_pipeline"} - {needed}:
+                self.__dict__.pop(name, None)
+            gc.collect()
 
     def _explain(self, text: str, pun: dict[str, Any]) -> dict[str, Any]:
         if not self._without_wordnet:

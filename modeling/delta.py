@@ -78,7 +78,7 @@ def merge_delta(
     """Lay a delta over its base encoder, and return the whole model's state, its companions' included."""
     heads, updates = read_delta(path)
     bases = {"encoder": {"name": config.base_encoder, "fingerprint": config.base_fingerprint}} | config.companions
-    state = {}
+    state: dict[str, Tensor] = {}
     for attribute, base in bases.items():
         if not base["name"]:
             raise CheckpointError(f"The config beside {path} names no base encoder. Copy the model again.")

@@ -84,7 +84,7 @@ class PunInterpretationPipeline(TropesPipeline):
         candidates = self.reader.inventory.senses(*context)[: self.model.config.max_senses] if context else []
         if not context or not candidates:
             return []
-        counts = torch.tensor([one.count for one in candidates])
+        counts = torch.tensor([one.uses for one in candidates])
         chances = (self.score_pairs(self.processor.pairs(*context, candidates)) + counts.log1p() / 2).softmax(dim=0)
         return _ranked(candidates, chances)
 
@@ -136,9 +136,9 @@ class PunInterpretationPipeline(TropesPipeline):
         read = (self.reader.read(*pun) for pun in pieces)
         return [self.choose(evidence, self.score_pairs(evidence.pairs)) if evidence else None for evidence in read]
 
-    def postprocess(
+    def postprocess(  # type: ignore[override]
         self, document: _Document, results: list[dict[str, Any] | None], *, assume_pun: bool = False
-    ) -> dict[str, Any]:  # type: ignore[override]
+    ) -> dict[str, Any]:
         if results and results[0]:
             return document.place | results[0] | {"reason": None}
         reason = (

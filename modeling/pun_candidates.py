@@ -22,7 +22,7 @@ class Candidate(NamedTuple):
     Attributes:
         lemma: NLTK's lemma, which gives the sense key and the synset.
         word: The form that it is a sense of: the written word, or a hidden one.
-        count: How often WordNet's tagged texts use the sense.
+        uses: How often WordNet's tagged texts use the sense.
         rank: Its place among the senses of its lemma and part of speech, from 0.
         phrase_gap: For a multiword entry, how far its words lie from standing together. Else `None`.
         is_converted: Whether the word cannot be a form of it: the noun "strike" for "striking".
@@ -30,7 +30,7 @@ class Candidate(NamedTuple):
 
     lemma: Any
     word: str
-    count: int
+    uses: int
     rank: int
     phrase_gap: int | None
     is_converted: bool = False
@@ -73,7 +73,7 @@ class SenseInventory:
             for (name, pos), gap in entries.items()
             for rank, lemma in enumerate(self._lemmas(name, pos))
         }
-        return sorted(found.values(), key=lambda one: (one.phrase_gap is None, -one.count, one.rank))
+        return sorted(found.values(), key=lambda one: (one.phrase_gap is None, -one.uses, one.rank))
 
     def converted_senses(self, word: str) -> list[Candidate]:
         """Return the commonest senses of a word's lemmas in the parts of speech that its ending rules out."""

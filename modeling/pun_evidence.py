@@ -165,7 +165,7 @@ def _sense_features(candidate: Candidate, written: str, context: set[str], blank
         return min(len(context & found), 2)
 
     return [
-        math.log1p(candidate.count) / 2,
+        math.log1p(candidate.uses) / 2,
         math.log1p(candidate.rank),
         *(synset.pos() in group for group in ("n", "v", "as", "r")),
         candidate.phrase_gap is not None,
@@ -191,7 +191,7 @@ def _same_groups(candidates: Sequence[Candidate]) -> dict[str, Tensor]:
         "pos": [one.lemma.synset().pos().replace("s", "a") for one in candidates],
         "field": [one.lemma.synset().lexname() for one in candidates],
     }
-    numbers = {name: torch.tensor([groups.index(group) for group in groups]) for name, groups in groupings.items()}  # type: ignore[attr-defined]
+    numbers = {name: torch.tensor([groups.index(group) for group in groups]) for name, groups in groupings.items()}
     return {name: ids[:, None] == ids for name, ids in numbers.items()}
 
 

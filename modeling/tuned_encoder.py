@@ -1,6 +1,7 @@
 """The fast path for inference: the same encoder without padding, in the best precision for the machine."""
 
 import copy
+import os
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Any, TypeVar
@@ -14,6 +15,10 @@ from .hardware import has_fast_bf16
 
 _Module = TypeVar("_Module", bound=nn.Module)
 _PACKABLE = ("bert", "roberta", "xlm-roberta")
+
+# oneDNN keeps a kernel for every shape that it has met, which grows to gigabytes on real text.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
 
 
 def tune_encoder(encoder: Any) -> nn.Module:
@@ -53,7 +58,7 @@ class _Linear:
     def __call__(self, inputs: Tensor, *, gelu: bool = False) -> Tensor:
         inputs = inputs.to(self.dtype)
         if self.is_packed:
-            after = ("gelu", [], "none") if gelu else ("none", [], "")
+            after: tuple[str, list[float], str] = ("gelu", [], "none") if gelu else ("none", [], "")
             return torch.ops.mkldnn._linear_pointwise(inputs, self.weight, self.bias, *after)
         outputs = F.linear(inputs, self.weight, self.bias)
         return F.gelu(outputs) if gelu else outputs

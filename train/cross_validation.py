@@ -2,7 +2,7 @@
 
 import logging
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -61,7 +61,7 @@ def once(path: Path, compute: Callable[[], Any]) -> Any:
 
 
 def run_parts(
-    output: Path, parts: dict[str, Callable[[Path], Any]], *, only: Sequence[str] = ()
+    output: Path, parts: Mapping[str, Callable[[Path], Any]], *, only: Sequence[str] = ()
 ) -> dict[str, Any] | None:
     """Run the parts that are not done, each in a scratch folder of its own.
 

@@ -72,9 +72,10 @@ def test_the_tuned_path_agrees_with_float32_however_it_is_batched(tagger):
 
 
 def test_puns_are_found_and_their_look_alikes_are_not(locator):
-    found = locator([ORCHESTRA, BAKER, PLAIN, "The baker worked all night because he wanted the money."])
+    found = locator([ELECTRICIAN, BAKER, PLAIN, "The baker worked all night because he wanted the money."])
 
-    assert list(map(words, found)) == [["conduct"], ["kneaded"], [], []]
+    assert list(map(words, found)) == [["charged"], ["kneaded"], [], []]
+    assert words(locator(ORCHESTRA, assume_pun=True)) == ["conduct"]
 
 
 def test_a_pun_gives_one_answer_however_it_is_typed(locator):
@@ -93,8 +94,8 @@ def test_a_pun_gives_one_answer_however_it_is_typed(locator):
 def test_listed_jokes_and_a_pun_within_a_page_are_found(locator):
     page = PLAIN * 20 + BAKER + " " + PLAIN * 20
 
-    assert words(locator(f"{ORCHESTRA}\nWhy did the baker work all night?\nHe kneaded the money.\n")) == [
-        "conduct",
+    assert words(locator(f"{ELECTRICIAN}\nWhy did the baker work all night?\nHe kneaded the money.\n")) == [
+        "charged",
         "kneaded",
     ]
     assert [(one["word"], one["start"]) for one in locator(page)] == [("kneaded", page.index("kneaded"))]
