@@ -52,11 +52,11 @@ class Analyzer:
 
     @cached_property
     def metaphor_pipeline(self) -> Any:
-        return _lightened(load_pipeline(self.model, "basicbert", **self._placement))
+        return self._load_tagger(self.model, "basicbert")
 
     @cached_property
     def pun_pipeline(self) -> Any:
-        return _lightened(load_pipeline(self.pun_model, "dann", **self._placement))
+        return self._load_tagger(self.pun_model, "dann")
 
     @cached_property
     def gloss_pipeline(self) -> Any:
@@ -95,6 +95,12 @@ class Analyzer:
         for text, pun in puns:
             pun |= self._explain(text, pun)
         return results
+
+    def _load_tagger(self, model: str | Path, model_type: str) -> Any:
+        # A tagger takes over twice its memory while it loads, so it goes before the explainer rather than on top.
+        if self.__dict__.pop("gloss_pipeline", None):
+            gc.collect()
+        return _lightened(load_pipeline(model, model_type, **self._placement))
 
     def _make_room(self, needed: str, words: int) -> None:
         """Hold one model at a time for a book, whose minutes of work dwarf the seconds that loading takes."""
