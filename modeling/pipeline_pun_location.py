@@ -57,8 +57,8 @@ class PunLocationPipeline(TropesPipeline):
     def _forward(self, pieces: list[Run], **options: Any) -> Iterable[_Verdict]:
         output = self._run_model(pieces)
         best = output.logits.argmax(dim=-1).tolist()
-        senses: list[list[float]]
-        phonemes: list[list[float]]
+        senses: list[Any]
+        phonemes: list[Any]
         senses, phonemes = (
             [[]] * len(best) if weights is None else weights[range(len(best)), best].float().tolist()
             for weights in (output.sense_weights, output.phoneme_weights)
