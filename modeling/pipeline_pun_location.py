@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Any, NamedTuple
 
+from torch import Tensor
+
 from .phonemes import pronounce
 from .pipeline_base import TropesPipeline, check_text, check_words, place_in_text
 from .processing_dann import Run
@@ -57,12 +59,11 @@ class PunLocationPipeline(TropesPipeline):
     def _forward(self, pieces: list[Run], **options: Any) -> Iterable[_Verdict]:
         output = self._run_model(pieces)
         best = output.logits.argmax(dim=-1).tolist()
-        senses: list[Any]
-        phonemes: list[Any]
-        senses, phonemes = (
-            [[]] * len(best) if weights is None else weights[range(len(best)), best].float().tolist()
-            for weights in (output.sense_weights, output.phoneme_weights)
-        )
+
+        def at_best(weights: Tensor | None) -> list[list[float]]:
+            return [[] for _ in best] if weights is None else weights[list(range(len(best))), best].float().tolist()
+
+        senses, phonemes = at_best(output.sense_weights), at_best(output.phoneme_weights)
         scores = output.pun_logits.double().sigmoid().tolist()
         return [
             _Verdict(score, run.units[index], run.units[0].start, run.units[-1].end, *weights)
