@@ -7,8 +7,9 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 demo: .venv/.installed
 	$(BIN)/tropes analyze apps/assets/sample.txt
 
+# Much of the time goes on starting processes, so two workers of one thread each nearly halve it.
 test: .venv/.installed-dev
-	$(BIN)/python -m pytest
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 # mypy cannot follow setup.py's mapping of folders to packages, so it reads them through links.
 lint: .venv/.installed-dev

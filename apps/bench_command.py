@@ -13,6 +13,7 @@ _PUNS = 100
 _COLUMNS = {
     "words_per_second": ("words/s", ",.0f"),
     "against_stock": ("x stock", ".1f"),
+    "against_onnx_int8": ("x onnx-int8", ".2f"),
     "latency_ms": ("one input, ms", ".0f"),
     "first_result_s": ("first result, s", ".1f"),
     "peak_memory_mb": ("peak MB", ",.0f"),
@@ -24,7 +25,7 @@ def bench(
         Path | None, typer.Option(help="A text file to draw sentences from. By default, short written ones.")
     ] = None,
     sentences: Annotated[int, typer.Option(min=1, help="How many sentences are timed.")] = 400,
-    only: Annotated[str, typer.Option(help="Some of: stock,onnx-fp32,onnx-int8,basicbert,dann,pun-gloss.")] = "",
+    only: Annotated[str, typer.Option(help="Some of stock, onnx-fp32, onnx-int8 and the bundled models.")] = "",
     model: Annotated[str, typer.Option(help="The metaphor model: a bundled name, a folder or a Hub id.")] = "basicbert",
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
 ) -> None:
@@ -55,11 +56,13 @@ def bench(
 def describe(results: dict[str, Any]) -> str:
     """Lay the figures out as a table."""
     lines = [f"{results['sentences']} sentences, {results['words']:,} words; {results['hardware']}", ""]
-    lines.append(" " * 10 + "".join(f"{title:>17}" for title, _ in _COLUMNS.values()))
+    lines.append(" " * 15 + "".join(f"  {title:>8}" for title, _ in _COLUMNS.values()))
+    widths = [2 + max(len(title), 8) for title, _ in _COLUMNS.values()]
     for name, figures in results["contenders"].items():
         cells = (format(figures[key], style) if key in figures else "" for key, (_, style) in _COLUMNS.items())
-        lines.append(f"{name:10}" + "".join(f"{cell:>17}" for cell in cells))
-    lines += ["", f"Matrix multiplication reaches {results['matmul_gflops']:,.0f} GFLOP/s here."]
+        lines.append(f"{name:15}" + "".join(cell.rjust(width) for cell, width in zip(cells, widths, strict=True)))
+    limit = f"{results['matmul_gflops']:,.0f} billion operations a second"
+    lines += ["", f"Matrix multiplication in {results.get('precision', 'this precision')} reaches {limit} here."]
     if "share_of_limit" in results:
         lines.append(
             f"From raw text to findings, the metaphor pipeline keeps up {results['share_of_limit']:.0%} of that."

@@ -9,7 +9,8 @@ import sys
 import tempfile
 import time
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,14 +18,16 @@ import torch
 from transformers import AutoModelForTokenClassification
 
 from tropes.analysis import load_config
+from tropes.bundled import bundled_names
 from tropes.eval.machine import describe_machine
-from tropes.hardware import has_fast_bf16
+from tropes.fast_linear import Int8Product
+from tropes.hardware import tuned_dtype
 from tropes.hub_files import load_base_tokenizer, quiet_loading
 from tropes.text import is_word, split_sentences, split_words
 
 logger = logging.getLogger(__name__)
 
-CONTENDERS = ("stock", "onnx-fp32", "onnx-int8", "basicbert", "dann", "pun-gloss")
+CONTENDERS = ("stock", "onnx-fp32", "onnx-int8", *bundled_names())
 _WARM_UP = 40
 _LONGEST_SENTENCE = 200
 
@@ -62,19 +65,22 @@ def run_benchmark(
             else:
                 job = {
                     "kind": "stock" if name == "stock" else "bundled",
-                    "model": model if name == "basicbert" else name,
+                    "model": str(model) if name == "basicbert" else name,
                 }
             inputs: Sequence[Any] = puns if name == "pun-gloss" else sentences
             job |= {"warm_up": inputs[:_WARM_UP], "inputs": inputs[_WARM_UP:], "words": _count_words(inputs[_WARM_UP:])}
+            job["one_by_one"] = name == "pun-gloss"
             results[name] = _run_contender(name, shared | job, Path(scratch))
     for name, figures in results.items():
-        if "stock" in results and name != "pun-gloss":
-            figures["against_stock"] = figures["words_per_second"] / results["stock"]["words_per_second"]
+        for key, other in (("against_stock", "stock"), ("against_onnx_int8", "onnx-int8")):
+            if other in results and name != "pun-gloss":
+                figures[key] = figures["words_per_second"] / results[other]["words_per_second"]
     summary: dict[str, Any] = {
         "hardware": describe_machine(device),
         "sentences": len(sentences) - _WARM_UP,
         "words": _count_words(sentences[_WARM_UP:]),
         "contenders": results,
+        "precision": str(tuned_dtype(device)).removeprefix("torch."),
         "matmul_gflops": _matmul_limit(device),
     }
     if "basicbert" in results:
@@ -125,16 +131,17 @@ def _export_onnx(encoder: str, folder: Path, *, int8: bool) -> Path:
 
 def _matmul_limit(device: torch.device) -> float:
     """The best rate, in billions of operations a second, of one large product in the tuned path's precision."""
-    dtype = torch.bfloat16 if has_fast_bf16(device) else torch.float32
     size = 2048 if device.type == "cpu" else 8192
-    left = torch.randn(size, size, device=device).to(dtype)
-    right = left.T.contiguous()
-    if device.type == "cpu" and torch.backends.mkldnn.is_available():
-        left, right = left.to_mkldnn(), right.to_mkldnn()
+    matrix, dtype = torch.randn(size, size, device=device), tuned_dtype(device)
+    multiply: Callable[[], Any]
+    if dtype == torch.int8:
+        multiply = partial(Int8Product(matrix, zero=0), matrix.abs().to(torch.uint8))
+    else:
+        multiply = partial(torch.nn.functional.linear, matrix.to(dtype), matrix.to(dtype))
     seconds = []
     for _ in range(8):
         start = time.perf_counter()
-        torch.nn.functional.linear(left, right)
+        multiply()
         if device.type == "cuda":
             torch.cuda.synchronize()
         seconds.append(time.perf_counter() - start)

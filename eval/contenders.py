@@ -65,8 +65,12 @@ def measure(job: Job) -> dict[str, float]:
     run(job["warm_up"][:1])
     first_result = time.time() - job["started"]
     latencies = [_seconds(run, [one]) for one in job["warm_up"][1 : 1 + _LATENCY_SAMPLES]]
-    run(job["warm_up"])
-    seconds = _seconds(run, job["inputs"])
+    run(job["warm_up"][1 + _LATENCY_SAMPLES :])
+    if job.get("one_by_one"):  # Puns differ so much in their number of senses that a median needs many.
+        times = [_seconds(run, [one]) for one in job["inputs"]]
+        seconds, latencies = sum(times), latencies + times
+    else:
+        seconds = _seconds(run, job["inputs"])
     return {
         "words_per_second": job["words"] / seconds,
         "latency_ms": 1000 * statistics.median(latencies),

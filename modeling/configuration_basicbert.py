@@ -72,3 +72,8 @@ class BasicBertConfig(TropesConfig):
         self.calibration = list(calibration)
         self.threshold = threshold
         super().__init__(**kwargs)
+
+    @property
+    def reads_words_alone(self) -> bool:
+        """Whether any comparison needs a word's aggregated vector."""
+        return self.use_amip or self.use_basic_mip

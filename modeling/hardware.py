@@ -14,3 +14,15 @@ def has_fast_bf16(device: torch.device) -> bool:
     limit = os.environ.get("ONEDNN_MAX_CPU_ISA", "ALL").upper()
     allowed = limit in ("ALL", "DEFAULT") or any(name in limit for name in ("BF16", "FP16", "AMX", "AVX10"))
     return allowed and torch.cpu._is_avx512_bf16_supported()
+
+
+def has_onednn() -> bool:
+    """Whether torch has oneDNN's kernels for this processor."""
+    return torch.backends.mkldnn.is_available() and torch.cpu._is_avx2_supported()
+
+
+def tuned_dtype(device: torch.device) -> torch.dtype:
+    """The fastest precision for an encoder's products. Wherever oneDNN has bfloat16, its int8 peaks twice as high."""
+    if device.type == "cpu" and has_onednn():
+        return torch.int8
+    return torch.bfloat16 if has_fast_bf16(device) else torch.float32

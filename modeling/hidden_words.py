@@ -6,9 +6,12 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from torch import Tensor, nn
+from transformers.modeling_outputs import BaseModelOutputWithPooling
 
 from .pun_candidates import SenseInventory
 from .pun_text import Unit, spell_units
+from .tuned_encoder import with_modules
 
 HIDDEN_FEATURES = 10
 
@@ -17,6 +20,18 @@ _MAX_COST = 2.2
 _MARGIN = 5.0
 """How far behind the best proposal another may be."""
 _UNLIKELY = -20.0
+
+
+class _OnePlace(nn.Module):
+    """An encoder that hands on one token's state, which spares a language model's head all the others."""
+
+    def __init__(self, encoder: nn.Module, place: int) -> None:
+        super().__init__()
+        self.encoder, self.place = encoder, place
+
+    def forward(self, input_ids: Tensor, attention_mask: Tensor, **_: Any) -> BaseModelOutputWithPooling:
+        hidden = self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
+        return BaseModelOutputWithPooling(last_hidden_state=hidden[:, self.place, None])
 
 
 class Blank:
@@ -33,13 +48,16 @@ class Blank:
         tokens[self.index] = (self.processor.tokenizer.mask_token_id,)
         inputs = self.processor.collate_tokens([tokens])
         inputs = {name: inputs[name].to(self.model.device) for name in ("input_ids", "attention_mask")}
-        logits = self.model.language_model(**inputs).logits[0, 1 + sum(map(len, tokens[: self.index]))]
+        whole = self.model.language_model
+        narrowed = _OnePlace(whole.base_model, 1 + sum(map(len, tokens[: self.index])))
+        logits = with_modules(whole, **{whole.base_model_prefix: narrowed})(**inputs).logits[0, 0]
         return logits.float().log_softmax(dim=-1).cpu().numpy()
 
     def fits(self, words: Sequence[str]) -> list[float]:
         """Return each word's log chance. One of several tokens has that of its first, less a charge for the rest."""
         tokens = self.processor.tokenize([f" {form}" for word in words for form in (word.lower(), word.capitalize())])
-        fits = [max(float(self.log_chances[one[0]]) - 4 * (len(one) - 1), _UNLIKELY) for one in tokens]
+        chances = self.log_chances[[one[0] for one in tokens]].tolist()
+        fits = [max(chance - 4 * (len(one) - 1), _UNLIKELY) for chance, one in zip(chances, tokens, strict=True)]
         return list(map(max, fits[0::2], fits[1::2]))
 
     def best_fit(self, words: Sequence[str]) -> float:

@@ -42,7 +42,7 @@ class TropesPreTrainedModel(PreTrainedModel):
 
     def tuned(self) -> Self:
         """Return a faster stand-in for inference. It shares this model's heads, and leaves the model as it is."""
-        return with_modules(self, encoder=tune_encoder(self.encoder))
+        return with_modules(self, encoder=tune_encoder(self.encoder, self.processor and self.processor.tokenizer))
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: str | Path, *args: Any, **options: Any) -> Self:

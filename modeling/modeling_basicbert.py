@@ -12,13 +12,16 @@ from transformers.utils import ModelOutput
 from .batching import map_batches
 from .configuration_basicbert import POS_TAGS, BasicBertConfig
 from .layers import IGNORED, VectorTable, mean_loss, pool_words
+from .lone_words import LoneWordEstimate
 from .modeling_base import TropesPreTrainedModel
 from .pipeline_metaphor import MetaphorPipeline
 from .processing_base import Tokens, pad
-from .processing_basicbert import BasicBertProcessor
+from .processing_basicbert import BasicBertProcessor, spell
+from .tuned_encoder import PackedEncoder
 
 _COUNT_FEATURES = 10
 _CACHED_WORDS = 50_000
+_RARE_USES = 3
 
 
 @dataclass
@@ -89,6 +92,7 @@ class BasicBertForMetaphorDetection(TropesPreTrainedModel):
         self.novelty_head = nn.Linear(joined, 1)
         self.pos_head = nn.Linear(width, len(POS_TAGS))
         self._lone_words: dict[Tokens, Tensor] = {}
+        self._estimate: LoneWordEstimate | None = None
         self.post_init()
 
     def forward(
@@ -116,7 +120,8 @@ class BasicBertForMetaphorDetection(TropesPreTrainedModel):
             basic_vectors: Used instead of the table's, `(batch, words, table_width)`. Training passes these
                 and `counts` with the sentence's own text left out, which would give the label away.
             counts: The word's literal and metaphorical uses, then its stem's, `(batch, words, 4)`.
-            labels: 1 for a metaphor, 0 for a literal word and -100 for neither, `(batch, words)`.
+            labels: 1 for a metaphor, 0 for a literal word and -100 for neither, `(batch, words)`. A
+                teacher's score may stand for a label.
             pos_labels: Indices into `POS_TAGS`, or -100.
             novelty_labels: Ratings, or -100.
             num_items_in_batch: The number of labels on all devices, from `Trainer`.
@@ -174,7 +179,21 @@ class BasicBertForMetaphorDetection(TropesPreTrainedModel):
         if len(self._lone_words) > _CACHED_WORDS:
             self._lone_words = {}
         if new := [word for word in dict.fromkeys(words) if word not in self._lone_words]:
-            self._lone_words.update(zip(new, self.encode_alone(new, first=first, last=last).cpu(), strict=True))
+            vectors = self._estimate(new) if self._estimate else self.encode_alone(new, first=first, last=last)
+            self._lone_words.update(zip(new, vectors.cpu(), strict=True))
+
+    def tuned(self) -> Self:
+        stand_in = super().tuned()
+        # The words that a table lacks are most like its rare ones.
+        rows = (self.word_counts[1:].sum(dim=1) <= _RARE_USES).nonzero()[:, 0] + 1
+        has_enough = self.processor and len(rows) > 4 * self.config.encoder_config.hidden_size
+        if self.config.reads_words_alone and has_enough and isinstance(stand_in.encoder, PackedEncoder):
+            known = self.processor.lexicon["words"]
+            words = self.processor.tokenize([spell(known[row - 1]) for row in rows.tolist()])
+            stand_in._estimate = LoneWordEstimate(
+                self.encoder.get_input_embeddings(), words, self.aggregated_table(rows)
+            )
+        return stand_in
 
     def train(self, mode: bool = True) -> Self:
         self._lone_words = {}
@@ -183,7 +202,7 @@ class BasicBertForMetaphorDetection(TropesPreTrainedModel):
     def _aggregated(self, input_ids: Tensor, attention_mask: Tensor, word_mask: Tensor, rows: Tensor) -> Tensor:
         vectors = self.aggregated_table(rows).float()
         unknown = (rows == 0) & word_mask.any(dim=-1)
-        if (self.config.use_amip or self.config.use_basic_mip) and unknown.any():
+        if self.config.reads_words_alone and unknown.any():
             if self.training:
                 self._lone_words = {}  # The encoder has moved since the last batch.
             words = [tuple(input_ids[row][word_mask[row, word]].tolist()) for row, word in unknown.nonzero().tolist()]

@@ -10,7 +10,6 @@ from transformers import AutoModel, AutoModelForMaskedLM
 from transformers.utils import ModelOutput
 
 from .configuration_pun_gloss import PunGlossConfig
-from .hardware import has_fast_bf16
 from .hub_files import encoder_options
 from .layers import IGNORED, MASKED, mean_loss, pool_words
 from .modeling_base import TropesPreTrainedModel
@@ -145,12 +144,13 @@ class PunGlossForPunInterpretation(TropesPreTrainedModel):
         return scores[:, 0].float()
 
     def tuned(self) -> Self:
-        language_model = self.language_model
-        # It reads one short text at a time. In float32, a second copy of its weights would gain next to nothing.
-        if has_fast_bf16(self.device):
-            encoder = {language_model.base_model_prefix: tune_encoder(language_model.base_model)}
-            language_model = with_modules(language_model, **encoder)
-        return with_modules(super().tuned(), matcher=tune_encoder(self.matcher), language_model=language_model)
+        tokenizers = {name: one.tokenizer for name, one in getattr(self.processor, "companions", {}).items()}
+        base = tune_encoder(self.language_model.base_model, tokenizers.get("language_model"))
+        return with_modules(
+            super().tuned(),
+            matcher=tune_encoder(self.matcher, tokenizers.get("matcher")),
+            language_model=with_modules(self.language_model, **{self.language_model.base_model_prefix: base}),
+        )
 
     def _score_together(self, logits: Tensor, features: Tensor, pair_features: Tensor, pair_mask: Tensor) -> Tensor:
         """Return each head's `(puns, candidates, candidates)` scores. Only possible pairs are computed, once each."""

@@ -52,6 +52,8 @@ class MetaphorPipeline(TropesPipeline):
         return _Document([piece for _, piece in windows], [window for window, _ in windows], words, items)
 
     def _before_batches(self, pieces: list[Sentence]) -> None:
+        if not self.model.config.reads_words_alone:
+            return
         unknown = [
             tokens
             for piece in pieces

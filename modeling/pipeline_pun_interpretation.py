@@ -20,6 +20,7 @@ from .pun_text import Unit, find_word
 from .wordnet import load_wordnet
 
 _FORMS = 'a text, {"text", "word"} or {"text", "start", "end"}'
+_SHORTLIST = 12
 
 
 class _Pun(NamedTuple):
@@ -100,18 +101,7 @@ class PunInterpretationPipeline(TropesPipeline):
     def choose(self, evidence: Evidence, logits: Tensor) -> dict[str, Any]:
         """Decide on a pun's `kind`, `senses` and `candidates`, given its evidence and its pairs' logits."""
         candidates = evidence.candidates
-        recalled, pairs_recalled = recall(self.processor.lexicon, evidence.word, [one.key for one in candidates])
-        inputs = {
-            "candidate_mask": torch.ones(len(candidates), dtype=torch.bool),
-            "logits": logits,
-            "features": torch.cat([evidence.features, recalled], dim=-1),
-            "pair_features": torch.cat([evidence.pair_features, pairs_recalled], dim=-1),
-            "pair_mask": evidence.pair_mask,
-        }
-        scores = (
-            self.runner(**{name: tensor[None].to(self.device) for name, tensor in inputs.items()}).pair_logits[0].cpu()
-        )
-        chances = (2 * scores.flatten().softmax(dim=0).view_as(scores).sum(dim=1)).clamp(max=1)
+        scores, chances = self._weigh(evidence, logits)
         chosen = sorted(divmod(int(scores.argmax()), len(candidates)))
         if not (is_on_sound := candidates[chosen[1]].word != evidence.word):
             chosen.sort(key=lambda number: -chances[number])
@@ -134,7 +124,31 @@ class PunInterpretationPipeline(TropesPipeline):
 
     def _forward(self, pieces: list[_Pun], **options: Any) -> Iterable[dict[str, Any] | None]:
         read = (self.reader.read(*pun) for pun in pieces)
-        return [self.choose(evidence, self.score_pairs(evidence.pairs)) if evidence else None for evidence in read]
+        return [self.choose(evidence, self._logits(evidence)) if evidence else None for evidence in read]
+
+    def _logits(self, evidence: Evidence) -> Tensor:
+        """On the tuned path, the cross-encoder reads only the senses that the other evidence leaves a chance."""
+        count = len(evidence.pairs)
+        if self.runner is self.model or self.model.config.decoding != "pair" or count <= _SHORTLIST:
+            return self.score_pairs(evidence.pairs)
+        shortlist = self._weigh(evidence, torch.zeros(count))[1].topk(_SHORTLIST).indices
+        logits = self.score_pairs([evidence.pairs[number] for number in shortlist])
+        return logits.mean().repeat(count).index_copy(0, shortlist, logits)
+
+    def _weigh(self, evidence: Evidence, logits: Tensor) -> tuple[Tensor, Tensor]:
+        """Return the score of every two candidates, and each one's chance of being in the answer."""
+        keys = [one.key for one in evidence.candidates]
+        recalled, pairs_recalled = recall(self.processor.lexicon, evidence.word, keys)
+        inputs = {
+            "candidate_mask": torch.ones(len(keys), dtype=torch.bool),
+            "logits": logits,
+            "features": torch.cat([evidence.features, recalled], dim=-1),
+            "pair_features": torch.cat([evidence.pair_features, pairs_recalled], dim=-1),
+            "pair_mask": evidence.pair_mask,
+        }
+        output = self.runner(**{name: tensor[None].to(self.device) for name, tensor in inputs.items()})
+        scores = output.pair_logits[0].cpu()
+        return scores, (2 * scores.flatten().softmax(dim=0).view_as(scores).sum(dim=1)).clamp(max=1)
 
     def postprocess(  # type: ignore[override]
         self, document: _Document, results: list[dict[str, Any] | None], *, assume_pun: bool = False

@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import Any, TypeVar
 
@@ -11,7 +11,9 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from transformers.modeling_outputs import BaseModelOutputWithPooling
 
-from .hardware import has_fast_bf16
+from .fast_linear import CalibratedLinear, FloatLinear, PerTokenLinear
+from .hardware import has_fast_bf16, tuned_dtype
+from .processing_base import pad
 
 _Module = TypeVar("_Module", bound=nn.Module)
 _PACKABLE = ("bert", "roberta", "xlm-roberta")
@@ -20,13 +22,40 @@ _PACKABLE = ("bert", "roberta", "xlm-roberta")
 os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
 os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
 
+# Text of many shapes, on which int8 layers measure their inputs. A checkpoint thus needs no calibration of its own.
+_SAMPLE = (
+    "The committee, which met twice in 1987, threw out a plan to cut taxes by 15% (about £3 million a year); its "
+    "chairman said that the figures did not add up.",
+    "Light fell across the kitchen floor. Nobody spoke, and his anger slowly cooled. Why had he come back?",
+    "These results suggest that the theory rests on a narrow view of how children acquire language - a point to "
+    "which we return below.",
+    '"Oh, I don\'t know... Is it {mask}?" she asked.',
+    "Mm, well, we'll see about that, won't we!",
+    "Chapter IV: Of Tides and Their Causes",
+    "unfathomably",
+    "Okonkwo",
+    "Yeah.",
+)
 
-def tune_encoder(encoder: Any) -> nn.Module:
-    """Return a faster stand-in for an encoder, which stays as it is."""
+
+def tune_encoder(encoder: Any, tokenizer: Any = None) -> nn.Module:
+    """Return a faster stand-in for an encoder, which stays as it is. Int8 needs the tokenizer, for its sample."""
     dtype = torch.bfloat16 if has_fast_bf16(encoder.device) else torch.float32
-    if is_packable(encoder):
+    if not is_packable(encoder):
+        return encoder if dtype == encoder.dtype else copy.deepcopy(encoder).to(dtype)
+    if tokenizer is None or tuned_dtype(encoder.device) != torch.int8:
         return PackedEncoder(encoder, dtype)
-    return encoder if dtype == encoder.dtype else copy.deepcopy(encoder).to(dtype)
+    texts = [" " + text.format(mask=tokenizer.mask_token or "yours") for text in _SAMPLE]
+    longest = min(encoder.config.max_position_embeddings - 2, 48)
+    rows = [ids[: longest - 1] + ids[longest - 1 :][-1:] for ids in tokenizer(texts, verbose=False)["input_ids"]]
+    input_ids = pad(rows, tokenizer.pad_token_id)
+    # A cross-encoder also meets tokens of the second type.
+    types = torch.zeros_like(input_ids)
+    types[::2, 12:] = encoder.config.type_vocab_size > 1
+    packed = PackedEncoder(encoder, torch.int8)
+    with torch.no_grad():
+        packed(input_ids, input_ids != tokenizer.pad_token_id, types)
+    return packed
 
 
 def is_packable(encoder: Any) -> bool:
@@ -43,36 +72,20 @@ def with_modules(module: _Module, **replacements: nn.Module) -> _Module:
     return stand_in.eval()
 
 
-class _Linear:
-    """Linear layers that read the same input, as one product whose weight is laid out for oneDNN once."""
-
-    def __init__(self, layers: Sequence[nn.Linear], dtype: torch.dtype) -> None:
-        self.dtype = dtype
-        self.bias = torch.cat([layer.bias.detach() for layer in layers]).to(dtype)
-        weights = [layer.weight.detach().to(dtype) for layer in layers]
-        self.weight = torch.cat(weights) if len(weights) > 1 else weights[0]
-        self.is_packed = torch.backends.mkldnn.is_available() and torch.cpu._is_avx2_supported()
-        if self.is_packed:
-            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, 256)
-
-    def __call__(self, inputs: Tensor, *, gelu: bool = False) -> Tensor:
-        inputs = inputs.to(self.dtype)
-        if self.is_packed:
-            after: tuple[str, list[float], str] = ("gelu", [], "none") if gelu else ("none", [], "")
-            return torch.ops.mkldnn._linear_pointwise(inputs, self.weight, self.bias, *after)
-        outputs = F.linear(inputs, self.weight, self.bias)
-        return F.gelu(outputs) if gelu else outputs
-
-
 class _Layer:
     def __init__(self, layer: Any, dtype: torch.dtype) -> None:
         attention = layer.attention.self
         self.heads = attention.num_attention_heads
-        self.query_key_value = _Linear([attention.query, attention.key, attention.value], dtype)
-        self.mix = _Linear([layer.attention.output.dense], dtype)
-        self.widen = _Linear([layer.intermediate.dense], dtype)
-        self.narrow = _Linear([layer.output.dense], dtype)
         self.first_norm, self.second_norm = layer.attention.output.LayerNorm, layer.output.LayerNorm
+        query_key_value = [attention.query, attention.key, attention.value]
+        mix, widen, narrow = layer.attention.output.dense, layer.intermediate.dense, layer.output.dense
+        linears: Sequence[Callable[..., Tensor]]
+        if dtype == torch.int8:
+            linears = [CalibratedLinear(query_key_value), PerTokenLinear(mix)]
+            linears += [CalibratedLinear([widen]), PerTokenLinear(narrow, after_gelu=True)]
+        else:
+            linears = [FloatLinear(layers, dtype) for layers in (query_key_value, [mix], [widen], [narrow])]
+        self.query_key_value, self.mix, self.widen, self.narrow = linears
 
     def __call__(self, hidden: Tensor, groups: Sequence[tuple[int, int]]) -> Tensor:
         """Transform `(tokens, width)`, which holds `count` sentences of `length` tokens for each group."""
@@ -92,7 +105,7 @@ class PackedEncoder(nn.Module):
     """Runs a BERT-like encoder on a batch's real tokens alone.
 
     Sentences of one length attend together, so there is no mask and no padding for a result to depend on.
-    With a `depth`, it stops after that many layers.
+    With a `depth`, it stops after that many layers. In int8, its first batch calibrates it: see `tune_encoder`.
     """
 
     def __init__(self, encoder: Any, dtype: torch.dtype, *, depth: int | None = None) -> None:

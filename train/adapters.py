@@ -1,6 +1,8 @@
 """Makes a model trainable, by low-rank updates or whole, and saves the result."""
 
 import copy
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,7 @@ from tropes.delta import DELTA_FILE, LowRank, read_delta, write_delta
 from tropes.hub_files import find_file, fingerprint, load_base_encoder, load_base_tokenizer
 from tropes.processing_base import TropesProcessor
 from tropes.train.recipe import Recipe, section
+from tropes.tuned_encoder import tune_encoder
 
 
 def start_model(model_class: Any, recipe: Recipe, **companions: str) -> Any:
@@ -36,8 +39,12 @@ def start_model(model_class: Any, recipe: Recipe, **companions: str) -> Any:
     config = model_class.config_class(
         encoder_config=encoder.config, base_encoder=recipe.encoder, base_fingerprint=fingerprint(encoder), **settings
     )
+    if recipe.encoder_layers > (depth := encoder.config.num_hidden_layers):
+        raise ValueError(f"The recipe's encoder_layers is {recipe.encoder_layers}, and {recipe.encoder} has {depth}.")
+    config.encoder_config.num_hidden_layers = recipe.encoder_layers or depth
     model = model_class(config)
-    model.encoder.load_state_dict(encoder.state_dict())
+    weights = encoder.state_dict()
+    model.encoder.load_state_dict({name: weights[name] for name in model.encoder.state_dict()})
     model.processor = model_class.processor_class(load_base_tokenizer(recipe.encoder))
     for key, other in others.items():
         model.get_submodule(key).load_state_dict(other.state_dict())
@@ -78,6 +85,18 @@ def make_trainable(model: Any, recipe: Recipe, *, bf16: bool, on_cpu: bool) -> N
             layer.cast_input_dtype_enabled = False
 
 
+@contextmanager
+def tuned_for_now(model: Any) -> Iterator[None]:
+    """Within this block, a model in training runs on the tuned path, with its low-rank updates as they stand."""
+    encoder, merged = model.encoder, copy.deepcopy(model.encoder)
+    _merge_updates(merged)
+    model.encoder = tune_encoder(merged, model.processor.tokenizer)
+    try:
+        yield
+    finally:
+        model.encoder = encoder
+
+
 def saves_delta(recipe: Recipe) -> bool:
     """Whether a recipe's result is a delta: low-rank updates over a public encoder, or over such a delta."""
     return recipe.lora_rank > 0 and (
@@ -89,9 +108,7 @@ def save_model(model: Any, recipe: Recipe, folder: Path) -> None:
     """Write a trained model where `from_pretrained` can load it. The model itself is used up."""
     folder.mkdir(parents=True, exist_ok=True)
     if not saves_delta(recipe):
-        for name, layer in _lora_layers(model):
-            layer.merge()
-            model.set_submodule(name, layer.get_base_layer())
+        _merge_updates(model)
         model.save_pretrained(folder, with_code=False)
         return
     updates = read_delta(find_file(locate(recipe.start_from), DELTA_FILE, {}))[1] if recipe.start_from else {}
@@ -119,6 +136,12 @@ def update_config(folder: Path, **settings: Any) -> None:
     # Whole or not at all, since other processes may be loading the model.
     config.to_json_file(folder / "config.partial")
     (folder / "config.partial").replace(folder / "config.json")
+
+
+def _merge_updates(model: nn.Module) -> None:
+    for name, layer in _lora_layers(model):
+        layer.merge()
+        model.set_submodule(name, layer.get_base_layer())
 
 
 def _lora_layers(model: nn.Module) -> list[tuple[str, Any]]:

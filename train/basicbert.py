@@ -20,6 +20,7 @@ from tropes.train.calibration import best_threshold, fit_calibration
 from tropes.train.loop import fit, processes
 from tropes.train.recipe import Recipe, section
 from tropes.train.run_folder import close_run, fingerprint_data, open_run
+from tropes.train.teaching import taught_rows
 
 logger = logging.getLogger(__name__)
 
@@ -34,10 +35,15 @@ class MetaphorData:
     Attributes:
         corpus: What to read from a data folder: `vua20`, or `vua18` with its own validation file as dev data.
         dev_share: The share of each genre's words that is held out, in whole texts.
+        teacher: A metaphor model to distil: a bundled name, a folder or a Hub id. A run that continues a
+            trained model leaves it out.
+        taught_sentences: How many sentences of SemCor the teacher labels. Each is read in one epoch only.
     """
 
     corpus: str = "vua20"
     dev_share: float = 0.1
+    teacher: str = ""
+    taught_sentences: int = 12_000
 
 
 def train_basicbert(recipe: Recipe, data: Path, output: Path) -> dict[str, Any]:
@@ -48,8 +54,12 @@ def train_basicbert(recipe: Recipe, data: Path, output: Path) -> dict[str, Any]:
     record = open_run(output, recipe, data=name, data_fingerprint=fingerprint_data([*train, *dev]))
     if "outcome" in record:
         return record
+    taught: list[Row] = []
+    if settings.teacher and not recipe.start_from:
+        taught = taught_rows(settings.teacher, output / "prepared" / "taught", sentences=settings.taught_sentences)
     set_seed(recipe.seed)
-    task = BasicBertTask(start_model(BasicBertForMetaphorDetection, recipe), train, dev)
+    model = start_model(BasicBertForMetaphorDetection, recipe)
+    task = BasicBertTask(model, train, dev, taught=[taught[epoch :: recipe.epochs] for epoch in range(recipe.epochs)])
     outcome = fit(task, recipe, output)
     if processes().is_main_process:
         outcome |= calibrate(output, dev) | {"dev_texts": sorted({row["text_id"] for row in dev})}

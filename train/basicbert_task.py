@@ -3,6 +3,7 @@
 import logging
 import random
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,13 +25,15 @@ logger = logging.getLogger(__name__)
 _TAG_IDS = {tag: number for number, tag in enumerate(POS_TAGS)} | {"AUX": POS_TAGS.index("VERB")}
 _PROJECTION_SENTENCES = 600
 
+Rows = Sequence[dict[str, Any]]
+
 
 class Example(NamedTuple):
     """A sentence or a window of one, with a value a word in each list."""
 
     sentence: Sentence
     text_id: str
-    labels: list[int]
+    labels: list[float]
     pos_labels: list[int]
     novelty_labels: list[float]
     targets: list[bool]
@@ -41,7 +44,7 @@ class Example(NamedTuple):
         return self.sentence.size
 
 
-def make_examples(processor: Any, rows: Sequence[dict[str, Any]]) -> list[Example]:
+def make_examples(processor: Any, rows: Rows) -> list[Example]:
     """Window the rows of a corpus as the pipeline would, and drop the windows with no label."""
     examples = []
     for row in rows:
@@ -78,33 +81,41 @@ def score_examples(model: Any, examples: Sequence[Example]) -> tuple[np.ndarray,
 
 
 class BasicBertTask(Task):
-    """Trains BasicBERT on corpus rows. The dev score is the best F1 on the dev rows' targets."""
+    """Trains BasicBERT on corpus rows. The dev score is the best F1 on the dev rows' targets.
 
-    def __init__(self, model: Any, train: Sequence[dict[str, Any]], dev: Sequence[dict[str, Any]]) -> None:
+    `taught` has further rows for each epoch, whose labels are a teacher's scores. They add nothing to the tables.
+    """
+
+    reads_much = True
+
+    def __init__(self, model: Any, train: Rows, dev: Rows, *, taught: Sequence[Rows] = ()) -> None:
         super().__init__(model)
+        self.frozen_states = {}
         self.is_new = model.config.num_words == 1
         model.projection.requires_grad_(False)
         extend_lexicon(model, train)
         self.train_examples = make_examples(model.processor, train)
         self.dev_examples = make_examples(model.processor, dev)
+        self.taught_examples = [make_examples(model.processor, rows) for rows in taught] or [[]]
+        examples = list(chain(self.train_examples, *self.taught_examples))
         texts: dict[str, int] = {}
         uses = [
-            (texts.setdefault(example.text_id, len(texts)), *use)
-            for example in self.train_examples
-            for use in zip(example.sentence.word_rows, example.sentence.stem_rows, example.labels, strict=True)
+            (texts.setdefault(one.text_id, len(texts)), word, stem, label if label in (0, 1) else IGNORED)
+            for one in examples
+            for word, stem, label in zip(one.sentence.word_rows, one.sentence.stem_rows, one.labels, strict=True)
         ]
         self.meanings = BasicMeanings(model, torch.tensor(uses))
-        entries = self.meanings.entry_of_use.split([len(example.labels) for example in self.train_examples])
-        for example, own in zip(self.train_examples, entries, strict=True):
+        entries = self.meanings.entry_of_use.split([len(example.labels) for example in examples])
+        for example, own in zip(examples, entries, strict=True):
             example.entries.extend(own.tolist())
 
     def examples(self, epoch: int) -> list[Example]:
-        return self.train_examples
+        return self.train_examples + self.taught_examples[epoch % len(self.taught_examples)]
 
     def collate(self, examples: Sequence[Example]) -> dict[str, Tensor]:
         return self.model.processor.collate([example.sentence for example in examples]) | {
             "entries": pad([example.entries for example in examples]),
-            "labels": pad([example.labels for example in examples], IGNORED),
+            "labels": pad([example.labels for example in examples], IGNORED, np.float32),
             "pos_labels": pad([example.pos_labels for example in examples], IGNORED),
             "novelty_labels": pad([example.novelty_labels for example in examples], IGNORED, np.float32),
         }
@@ -133,7 +144,7 @@ class BasicBertTask(Task):
 
     def finish(self) -> None:
         self._rebuild_meanings()
-        self._write_tables()
+        self._write_basic_table()
 
     def _word_vectors(self, examples: Sequence[Example]) -> Iterator[tuple[dict[str, Tensor], Tensor]]:
         for indices in sorted_batches([example.size for example in examples]):
@@ -166,10 +177,13 @@ class BasicBertTask(Task):
             vectors.append(self.model.project(words[literal]))
         self.meanings.rebuild(torch.cat(entries), torch.cat(vectors))
 
+    def _write_basic_table(self) -> None:
+        self.model.basic_table.fill(self.meanings.sums / self.model.word_counts[:, :1].clamp(min=1))
+
     def _write_tables(self) -> None:
+        self._write_basic_table()
         model, tokenizer = self.model, self.model.processor.tokenizer
-        model.basic_table.fill(self.meanings.sums / model.word_counts[:, :1].clamp(min=1))
-        if model.config.use_amip or model.config.use_basic_mip:
+        if model.config.reads_words_alone:
             words = model.processor.tokenize([spell(word) for word in model.processor.lexicon["words"]])
             alone = model.encode_alone(words, first=tokenizer.cls_token_id, last=tokenizer.sep_token_id)
             model.aggregated_table.fill(torch.cat([torch.zeros_like(alone[:1]), alone]))

@@ -2,8 +2,9 @@
 
 import logging
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArgu
 from transformers.utils import SAFE_WEIGHTS_NAME
 
 from tropes.hardware import has_fast_bf16
-from tropes.train.adapters import make_trainable, save_model
+from tropes.train.adapters import make_trainable, save_model, tuned_for_now
 from tropes.train.frozen_layers import remembering
 from tropes.train.recipe import Recipe
 from tropes.train.schedule import Schedule
@@ -46,7 +47,9 @@ def fit(task: Task, recipe: Recipe, folder: Path) -> dict[str, Any]:
     make_trainable(task.model, recipe, bf16=bf16, on_cpu=on_cpu)
     task.to(state.device)
     schedule = Schedule(task, recipe, world_size=state.num_processes)
-    epochs = _Epochs(task, schedule, folder / _CHECKPOINTS, bf16=bf16)
+    is_tuned = task.reads_much and on_cpu and recipe.precision == "auto" and not bf16
+    inference = partial(_inference, task, bf16=bf16, is_tuned=is_tuned)
+    epochs = _Epochs(task, schedule, folder / _CHECKPOINTS, inference)
     trainer = _TaskTrainer(
         model=task,
         args=_arguments(recipe, folder / _CHECKPOINTS, bf16=bf16, on_cpu=on_cpu),
@@ -58,7 +61,7 @@ def fit(task: Task, recipe: Recipe, folder: Path) -> dict[str, Any]:
     trainer.remove_callback(PrinterCallback)
     checkpoint = _last_checkpoint(folder / _CHECKPOINTS)
     if not checkpoint:
-        with _inference(task, bf16=bf16):
+        with inference():
             task.begin()
         _follow_main_process(task)
     elif state.is_main_process:
@@ -70,7 +73,7 @@ def fit(task: Task, recipe: Recipe, folder: Path) -> dict[str, Any]:
     scores = [entry["dev_score"] for entry in trainer.state.log_history if "dev_score" in entry]
     best = _best_epoch(scores)
     task.load_state_dict(load_file(epochs.file(best)), strict=False)
-    with _inference(task, bf16=bf16):
+    with inference():
         task.finish()
     if state.is_main_process:
         save_model(task.model, recipe, folder)
@@ -148,9 +151,10 @@ def _last_checkpoint(folder: Path) -> str | None:
 
 
 @contextmanager
-def _inference(task: Task, *, bf16: bool) -> Iterator[None]:
+def _inference(task: Task, *, bf16: bool, is_tuned: bool) -> Iterator[None]:
     task.eval()
-    with torch.no_grad(), torch.autocast(task.model.device.type, torch.bfloat16, enabled=bf16):
+    autocast = torch.autocast(task.model.device.type, torch.bfloat16, enabled=bf16)
+    with torch.no_grad(), autocast, tuned_for_now(task.model) if is_tuned else nullcontext():
         yield
     task.train()
 
@@ -169,8 +173,8 @@ class _TaskTrainer(Trainer):
 class _Epochs(TrainerCallback):
     """Draws each epoch's batches, scores the epoch, and shows progress."""
 
-    def __init__(self, task: Task, schedule: Schedule, folder: Path, *, bf16: bool) -> None:
-        self.task, self.schedule, self.folder, self.bf16 = task, schedule, folder, bf16
+    def __init__(self, task: Task, schedule: Schedule, folder: Path, inference: Callable[[], Any]) -> None:
+        self.task, self.schedule, self.folder, self.inference = task, schedule, folder, inference
 
     def file(self, epoch: int) -> Path:
         return self.folder / f"epoch-{epoch + 1}.safetensors"
@@ -189,7 +193,7 @@ class _Epochs(TrainerCallback):
         if rest:
             return
         # Here rather than in `on_epoch_end`, so that the checkpoint which follows holds the epoch's outcome.
-        with _inference(self.task, bf16=self.bf16):
+        with self.inference():
             score = self.task.end_epoch(done - 1)
         (score,) = broadcast_object_list([score])
         _follow_main_process(self.task)

@@ -41,6 +41,7 @@ class Recipe:
     checkpoint_steps: int = 200
     model: dict[str, Any] = field(default_factory=dict)
     data: dict[str, Any] = field(default_factory=dict)
+    encoder_layers: int = 0
 
     def __post_init__(self) -> None:
         if self.precision not in ("auto", "bf16", "fp32"):

@@ -16,6 +16,8 @@ class Task(nn.Module, ABC):
     accepts_loss_kwargs = True
     frozen_states: FrozenStates | None = None
     """Where to keep the frozen layers' output, in a task that reads the same single texts again and again."""
+    reads_much = False
+    """Whether `begin`, `end_epoch` and `finish` encode so much text that the tuned path is worth setting up."""
 
     def __init__(self, model: TropesPreTrainedModel) -> None:
         super().__init__()

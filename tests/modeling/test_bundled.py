@@ -2,11 +2,15 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
+import torch
 from transformers import pipeline
 
 import tropes
 from tropes.bundled import bundled_names
+from tropes.processing_pun_gloss import pun_context
+from tropes.pun_text import find_word
 from tropes.wordnet import WordNetNotFoundError, load_wordnet
 
 ORCHESTRA = "The orchestra fired its leader over his conduct."
@@ -68,7 +72,9 @@ def test_the_tuned_path_agrees_with_float32_however_it_is_batched(tagger):
 
     assert scores(exact, batch_size=1) == pytest.approx(scores(exact), abs=1e-5)
     assert scores(tagger, batch_size=1) == pytest.approx(scores(tagger), abs=0.02)
-    assert scores(tagger) == pytest.approx(scores(exact), abs=0.02)
+    errors = np.abs(np.subtract(scores(tagger), scores(exact)))
+    assert errors.mean() < 0.01
+    assert errors.max() < 0.1
 
 
 def test_puns_are_found_and_their_look_alikes_are_not(locator):
@@ -108,6 +114,17 @@ def test_a_pun_on_meaning_gets_its_two_senses(explainer):
     assert result["kind"] == "homographic"
     assert sum(any(cue in gloss for cue in ("electri", "battery")) for gloss in glosses) == 1
     assert sum(any(cue in gloss for cue in ("accus", "blame", "formal charge")) for gloss in glosses) == 1
+
+
+def test_the_shortlist_changes_neither_the_answer_nor_the_candidates(explainer):
+    with torch.no_grad():
+        evidence = explainer.reader.read(*pun_context(ELECTRICIAN, *find_word(ELECTRICIAN, "charged")))
+        whole = explainer.choose(evidence, explainer.score_pairs(evidence.pairs))
+
+    result = explainer({"text": ELECTRICIAN, "word": "charged"})
+
+    assert len(result["candidates"]) == len(whole["candidates"]) > 12
+    assert {one["sense_key"] for one in result["senses"]} == {one["sense_key"] for one in whole["senses"]}
 
 
 def test_a_pun_on_sound_gets_its_hidden_word(explainer):

@@ -1,3 +1,6 @@
+import json
+
+import nltk
 import numpy as np
 import pytest
 import tiny
@@ -38,6 +41,34 @@ def test_a_run_learns_its_corpus_and_loads_in_the_pipeline(tmp_path, tiny_encode
     assert tagger.model.config.threshold == outcome["threshold"]
     assert tagger.model.config.calibration != [1.0, 0.0]
     assert (tmp_path / "run/delta.safetensors").exists() == bool(lora_rank)
+
+
+def test_a_shallow_student_learns_from_its_teacher_and_counts_only_real_labels(
+    tmp_path, tiny_encoder, tiny_basicbert, monkeypatch
+):
+    monkeypatch.setattr(nltk.data, "path", [str(tiny_corpora.make_semcor(tmp_path / "nltk"))])
+    data = tiny_corpora.make_vua20(tmp_path)
+    students = {}
+    for name, teacher in (("taught", str(tiny_basicbert)), ("untaught", "")):
+        recipe = Recipe(encoder=str(tiny_encoder), encoder_layers=1, epochs=2, data={"teacher": teacher})
+        train_basicbert(recipe, data, tmp_path / name)
+        students[name] = AutoModel.from_pretrained(tmp_path / name)
+
+    row, *others = json.loads((tmp_path / "taught/prepared/taught/0.json").read_text())
+    said = pipeline("metaphor-detection", model=str(tiny_basicbert))(
+        row["words"], is_split_into_words=True, threshold=0
+    )
+    taught, untaught = students.values()
+    assert len(others) == 9
+    assert row["labels"] == pytest.approx([finding["score"] for finding in said], abs=0.02)
+    assert len(taught.encoder.encoder.layer) == 1
+    assert torch.equal(taught.word_counts, untaught.word_counts)
+    assert not torch.equal(taught.classifier.weight, untaught.classifier.weight)
+
+
+def test_more_layers_than_the_encoder_has_are_refused(tiny_encoder):
+    with pytest.raises(ValueError, match="encoder_layers is 3, and .* has 2"):
+        start_model(tropes.BasicBertForMetaphorDetection, Recipe(encoder=str(tiny_encoder), encoder_layers=3))
 
 
 def test_a_sentence_never_sees_its_own_text_in_the_tables(tiny_encoder):

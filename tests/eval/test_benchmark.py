@@ -1,0 +1,23 @@
+import pytest
+import tiny
+
+from tropes.eval.benchmark import run_benchmark, sample_sentences
+from tropes_apps.bench_command import describe
+
+TEXT = "\n\n".join(line.replace("*", "") for line in tiny.MARKED * 8)
+
+
+def test_a_text_that_is_too_short_to_time_is_refused():
+    with pytest.raises(ValueError, match="over 40 sentences, and the text has 1"):
+        sample_sentences("Prices soared.", 10)
+
+
+def test_contenders_are_compared_on_the_same_sentences(tiny_basicbert):
+    pytest.importorskip("onnxruntime")
+
+    results = run_benchmark(sample_sentences(TEXT, 5), [], contenders=["onnx-int8", "basicbert"], model=tiny_basicbert)
+
+    theirs, ours = results["contenders"].values()
+    assert results["sentences"] == 5
+    assert ours["against_onnx_int8"] == pytest.approx(ours["words_per_second"] / theirs["words_per_second"])
+    assert [line.split()[0] for line in describe(results).splitlines()[3:5]] == ["onnx-int8", "basicbert"]
