@@ -5,7 +5,15 @@ import sys
 
 import typer
 
-from tropes_apps import analyze_command, bench_command, evaluate_command, export_command, serve_command, train_command
+from tropes_apps import (
+    analyze_command,
+    bench_command,
+    evaluate_command,
+    export_command,
+    reproduce_command,
+    serve_command,
+    train_command,
+)
 from tropes_apps.mistakes import explain_mistake
 
 app = typer.Typer(
@@ -21,6 +29,7 @@ app.command()(evaluate_command.evaluate)
 app.command()(bench_command.bench)
 app.command()(export_command.export)
 app.command()(serve_command.serve)
+app.add_typer(reproduce_command.app, name="reproduce")
 
 
 def main() -> None:

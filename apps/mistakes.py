@@ -3,7 +3,8 @@
 import re
 
 _EXTRAS = {
-    "train": ("accelerate", "datasets", "evaluate", "peft", "sklearn"),
+    "train": ("accelerate", "datasets", "evaluate", "peft", "scipy", "sklearn"),
+    "plots": ("matplotlib",),
     "serve": ("gradio",),
     "bench": ("onnx", "onnxruntime"),
 }

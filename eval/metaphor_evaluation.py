@@ -33,10 +33,15 @@ class _Judged(NamedTuple):
 
 def evaluate_corpus(pipeline: Any, dataset: str, data: Path, *, progress: Progress | None = None) -> dict[str, Any]:
     """Score a pipeline on the test split of one of `READERS`."""
+    return evaluate_rows(pipeline, read_test_rows(dataset, data), progress=progress)
+
+
+def read_test_rows(dataset: str, data: Path) -> list[Row]:
+    """Read the test split of one of `READERS`."""
     splits = READERS[dataset](data)
     if "test" not in splits:
         raise FileNotFoundError(f"{data} has no test file of {dataset}. docs/data.md says where to get it.")
-    return evaluate_rows(pipeline, splits["test"].to_list(), progress=progress)
+    return splits["test"].to_list()
 
 
 def evaluate_rows(pipeline: Any, rows: Sequence[Row], *, progress: Progress | None = None) -> dict[str, Any]:

@@ -94,7 +94,7 @@ def _read(database: Path) -> Any:
     class Reader(WordNetCorpusReader):
         def open(self, file: str) -> io.TextIOBase:
             if file == "lexnames" and not (root / file).is_file():
-                # Debian leaves this list out. A sense key holds the same number, and the names go unused.
+                # Debian leaves this list out. A sense key holds the same number, which stands in for the name.
                 return io.StringIO("".join(f"{number} {number} 0\n" for number in range(45)))
             return io.TextIOWrapper(io.BytesIO((root / file).read_bytes()), encoding="utf-8", errors="replace")
 

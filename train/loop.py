@@ -17,7 +17,6 @@ from tqdm.auto import tqdm
 from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
 from transformers.utils import SAFE_WEIGHTS_NAME
 
-from tropes.hardware import has_fast_bf16
 from tropes.train.adapters import make_trainable, save_model, tuned_for_now
 from tropes.train.frozen_layers import remembering
 from tropes.train.recipe import Recipe
@@ -43,7 +42,7 @@ def fit(task: Task, recipe: Recipe, folder: Path) -> dict[str, Any]:
     """
     state = processes()
     on_cpu = state.device.type == "cpu"
-    bf16 = recipe.precision == "bf16" or (recipe.precision == "auto" and has_fast_bf16(state.device))
+    bf16 = recipe.uses_bf16(state.device)
     make_trainable(task.model, recipe, bf16=bf16, on_cpu=on_cpu)
     task.to(state.device)
     schedule = Schedule(task, recipe, world_size=state.num_processes)

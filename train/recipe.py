@@ -8,10 +8,12 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+import torch
 import yaml
 
 from tropes.bundled import pretrained
 from tropes.eval.files import read_text
+from tropes.hardware import has_fast_bf16
 
 RECIPE_FILE = "recipe.yaml"
 
@@ -51,6 +53,10 @@ class Recipe:
             if isinstance(value, int | float) and value < least:
                 raise ValueError(f"The recipe's {name} must be at least {least}, not {value}.")
 
+    def uses_bf16(self, device: torch.device) -> bool:
+        """Whether training on a device computes in bfloat16."""
+        return self.precision == "bf16" or (self.precision == "auto" and has_fast_bf16(device))
+
     def to_yaml(self) -> str:
         """Write the recipe as `load_recipe` reads it."""
         return yaml.safe_dump(asdict(self), sort_keys=False)
@@ -58,11 +64,17 @@ class Recipe:
 
 def load_recipe(model: str, path: Path | None = None, **overrides: Any) -> Recipe:
     """Read a bundled model's recipe, and lay the keys of a user's file and then `overrides` over it."""
-    settings = _read_yaml(Path(pretrained(model), RECIPE_FILE))
-    for changes in (_read_yaml(path) if path else {}, overrides):
-        for key, value in checked(changes, asdict(Recipe())).items():
-            settings[key] = settings.get(key, {}) | value if isinstance(value, dict) else value
-    return Recipe(**checked(settings, asdict(Recipe())))
+    recipe = change_recipe(Recipe(), _read_yaml(Path(pretrained(model), RECIPE_FILE)))
+    return change_recipe(recipe, _read_yaml(path) if path else {}, overrides)
+
+
+def change_recipe(recipe: Recipe, *changes: Mapping[str, Any]) -> Recipe:
+    """Lay sets of keys over a recipe in turn. Its `model` and `data` keep the keys that are not named."""
+    settings = asdict(recipe)
+    for change in changes:
+        for key, value in checked(change, asdict(Recipe())).items():
+            settings[key] = settings[key] | value if isinstance(value, dict) else value
+    return Recipe(**settings)
 
 
 def recipe_keys(path: Path | None) -> set[str]:
