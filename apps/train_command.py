@@ -13,7 +13,7 @@ Data = Annotated[
 
 
 def train(
-    model: Annotated[str, typer.Argument(help="basicbert, dann or pun-gloss; or a trained model's folder or Hub id.")],
+    model: Annotated[str, typer.Argument(help="A bundled name, such as basicbert, or a model's folder or Hub id.")],
     data: Data,
     output: Annotated[Path, typer.Option("--output", "-o", help="The run's folder. A run that is there resumes.")],
     recipe: Annotated[Path | None, typer.Option(help="A YAML file whose keys replace the model's own.")] = None,

@@ -98,15 +98,18 @@ class Analyzer:
 
     def _load_tagger(self, model: str | Path, model_type: str) -> Any:
         # A tagger takes over twice its memory while it loads, so it goes before the explainer rather than on top.
-        if self.__dict__.pop("gloss_pipeline", None):
-            gc.collect()
+        self._unload({"gloss_pipeline"})
         return _lightened(load_pipeline(model, model_type, **self._placement))
 
     def _make_room(self, needed: str, words: int) -> None:
         """Hold one model at a time for a book, whose minutes of work dwarf the seconds that loading takes."""
         if words > _BOOK_WORDS:
-            for name in {"metaphor_pipeline", "pun_pipeline", "gloss_pipeline"} - {needed}:
-                self.__dict__.pop(name, None)
+            self._unload({"metaphor_pipeline", "pun_pipeline", "gloss_pipeline"} - {needed})
+
+    def _unload(self, names: set[str]) -> None:
+        if loaded := names.intersection(self.__dict__):
+            for name in loaded:
+                del self.__dict__[name]
             gc.collect()
 
     def _explain(self, text: str, pun: dict[str, Any]) -> dict[str, Any]:

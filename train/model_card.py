@@ -64,6 +64,7 @@ def write_card(model: Any, *, repo: str, results: Mapping[str, Any], answers: Se
     }
     training = results.get("training", {})
     data = training.get("data", "")
+    corpora = facts["corpora"] + ["taught"] * bool(training.get("teacher"))
     body = _environment().from_string(template("model_card.md"))
     values = facts | {
         "repo": repo,
@@ -78,7 +79,7 @@ def write_card(model: Any, *, repo: str, results: Mapping[str, Any], answers: Se
         "training": training,
         "own_file": "" if data in _cards()["datasets"] else data,
         "start_from": training.get("start_from"),
-        "corpora": [_cards()["corpora"][name] for name in facts["corpora"]],
+        "corpora": [_cards()["corpora"][name] for name in corpora],
         "encoders": encoders,
     }
     return with_metadata({key: value for key, value in metadata.items() if value}, body.render(values))

@@ -71,6 +71,8 @@ corpora:
     SemEval-2017 task 7 (Miller, Hempelmann and Gurevych 2017), CC BY 4.0 and in part CC BY-NC 4.0, which is
     **non-commercial**.
   semcor: SemCor 3.0 (Princeton University), under its own licence.
+  taught: >-
+    Sentences of SemCor 3.0 (Princeton University), under its own licence, model-labelled by a larger metaphor model.
   written: Model-written, model-labelled puns and look-alikes that come with `tropes`. No figure is measured on them.
   wordnet: WordNet (Princeton University), under the WordNet licence, for senses and glosses.
   cmudict: The CMU Pronouncing Dictionary (Carnegie Mellon University), under a BSD-style licence.

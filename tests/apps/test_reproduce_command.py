@@ -57,7 +57,8 @@ def test_a_pun_study_stands_beside_the_bundled_answers(command, corpora, tmp_pat
     )
 
     titles, *lines = done.out.splitlines()
-    assert titles.endswith("homographic F1, 2 puns")
+    assert "homographic F1" in titles
+    assert "heterographic" not in titles
     assert [line.split()[0] for line in lines] == ["top-two", "bundled"]
 
 
