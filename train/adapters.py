@@ -88,7 +88,7 @@ def make_trainable(model: Any, recipe: Recipe, *, bf16: bool, on_cpu: bool) -> N
 @contextmanager
 def tuned_for_now(model: Any) -> Iterator[None]:
     """Within this block, a model in training runs on the tuned path, with its low-rank updates as they stand."""
-    encoder, merged = model.encoder, copy.deepcopy(model.encoder)
+    encoder, merged = model.encoder, copy.deepcopy(model.encoder).float()
     _merge_updates(merged)
     model.encoder = tune_encoder(merged, model.processor.tokenizer)
     try:

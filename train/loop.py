@@ -46,7 +46,7 @@ def fit(task: Task, recipe: Recipe, folder: Path) -> dict[str, Any]:
     make_trainable(task.model, recipe, bf16=bf16, on_cpu=on_cpu)
     task.to(state.device)
     schedule = Schedule(task, recipe, world_size=state.num_processes)
-    is_tuned = task.reads_much and on_cpu and recipe.precision == "auto" and not bf16
+    is_tuned = task.reads_much and on_cpu and recipe.precision == "auto"
     inference = partial(_inference, task, bf16=bf16, is_tuned=is_tuned)
     epochs = _Epochs(task, schedule, folder / _CHECKPOINTS, inference)
     trainer = _TaskTrainer(
@@ -152,7 +152,7 @@ def _last_checkpoint(folder: Path) -> str | None:
 @contextmanager
 def _inference(task: Task, *, bf16: bool, is_tuned: bool) -> Iterator[None]:
     task.eval()
-    autocast = torch.autocast(task.model.device.type, torch.bfloat16, enabled=bf16)
+    autocast = torch.autocast(task.model.device.type, torch.bfloat16, enabled=bf16 and not is_tuned)
     with torch.no_grad(), autocast, tuned_for_now(task.model) if is_tuned else nullcontext():
         yield
     task.train()
