@@ -70,7 +70,7 @@ def own_results(model: str | Path) -> dict[str, Any]:
             record = json.loads(run.read_text(encoding="utf-8"))
             training = {key: record[key] for key in ("data", "data_fingerprint", "seed", "hardware")}
             training["start_from"] = record["recipe"]["start_from"]
-            training["teacher"] = record["recipe"]["data"].get("teacher", "")
+            training["teacher"] = record["recipe"].get("data", {}).get("teacher", "")
             results["training"] = training | results.get("training", {})
     except CheckpointError:
         return {}

@@ -91,10 +91,10 @@ def test_a_pun_gives_one_answer_however_it_is_typed(locator):
         "the baker didn't sleep because he kneaded the money",
     ]
 
-    found = [findings[0] for findings in locator(typed)]
+    found = [findings[0] for findings in locator(typed, assume_pun=True)]
 
     assert words(found) == ["kneaded"] * 3
-    assert [one["score"] for one in found] == pytest.approx([found[0]["score"]] * 3, abs=0.02)
+    assert [one["score"] for one in found] == pytest.approx([found[0]["score"]] * 3, abs=0.001)
 
 
 def test_listed_jokes_and_a_pun_within_a_page_are_found(locator):
