@@ -91,7 +91,8 @@ def merge_delta(
         state |= {f"{attribute}.{name}": tensor for name, tensor in encoder.state_dict().items()}
     with torch.no_grad():
         for name, update in updates.items():
-            state[name].addmm_(update.up.T, update.down)
+            # Not in place: writing to a mapped file's pages takes a second longer.
+            state[name] = state[name].addmm(update.up.T, update.down)
     return state | heads
 
 

@@ -73,6 +73,8 @@ class PerTokenLinear:
         weight, self.bias = _joined([layer])
         self.after_gelu, self.zero = after_gelu, _GELU_ZERO if after_gelu else 128
         self.product = Int8Product(weight, zero=self.zero)
+        # A whole row, because torch vectorises an operation only if at most one operand is constant along it.
+        self.offsets = torch.full(weight.shape[1:], self.zero + 0.5)
 
     def __call__(self, inputs: Tensor) -> Tensor:
         if self.after_gelu:
@@ -80,7 +82,7 @@ class PerTokenLinear:
         else:
             least, largest = 1e-9, _largest(inputs)
         steps = (largest[:, None] / (255 - self.zero)).clamp_(min=least)
-        outputs = self.product(torch.addcmul(inputs.new_tensor(self.zero + 0.5), inputs, 1 / steps, out=inputs))
+        outputs = self.product(torch.addcmul(self.offsets, inputs, 1 / steps, out=inputs))
         return torch.addcmul(self.bias, outputs, steps, out=outputs)
 
 
@@ -107,9 +109,8 @@ class Int8Product:
     def __call__(self, levels: Tensor, *, gelu: bool = False) -> Tensor:
         """Take `(tokens, inputs)` numbers from 0 to 255, which are rounded down."""
         weight = (self.weight, self.scales, self.zeros, self.bias)
-        return torch.ops.onednn.qlinear_pointwise(
-            levels.to(torch.uint8), 1.0, 0, *weight, 1.0, 0, torch.float32, *_afterwards(gelu)
-        )
+        inputs = levels.to(torch.int16).to(torch.uint8)  # Three times as fast as in one step, which is not vectorised.
+        return torch.ops.onednn.qlinear_pointwise(inputs, 1.0, 0, *weight, 1.0, 0, torch.float32, *_afterwards(gelu))
 
 
 def _joined(layers: Sequence[nn.Linear]) -> tuple[Tensor, Tensor]:

@@ -73,13 +73,18 @@ def with_modules(module: _Module, **replacements: nn.Module) -> _Module:
 
 
 class _Layer:
+    query_key_value: Callable[..., Tensor]
+    mix: Callable[..., Tensor]
+    widen: Callable[..., Tensor]
+    narrow: Callable[..., Tensor]
+
     def __init__(self, layer: Any, dtype: torch.dtype) -> None:
         attention = layer.attention.self
         self.heads = attention.num_attention_heads
         self.first_norm, self.second_norm = layer.attention.output.LayerNorm, layer.output.LayerNorm
         query_key_value = [attention.query, attention.key, attention.value]
         mix, widen, narrow = layer.attention.output.dense, layer.intermediate.dense, layer.output.dense
-        linears: Sequence[Callable[..., Tensor]]
+        linears: list[Callable[..., Tensor]]
         if dtype == torch.int8:
             linears = [CalibratedLinear(query_key_value), PerTokenLinear(mix)]
             linears += [CalibratedLinear([widen]), PerTokenLinear(narrow, after_gelu=True)]
