@@ -109,7 +109,7 @@ class Explainer:
             for index, finding in window.findings.items():
                 literal, metaphorical = own_counts[index]
                 finding["explanation"] = {
-                    "distance": round(own_distances[index], 3),
+                    "distance": round(own_distances[index], 3) if pipeline.model.config.use_basic_mip else None,
                     "literal_uses": literal,
                     "metaphorical_uses": metaphorical,
                 }

@@ -87,9 +87,9 @@ def _describe_pun(pun: dict[str, Any]) -> list[str]:
 def _describe_metaphor(finding: dict[str, Any]) -> list[str]:
     if not (evidence := finding.get("explanation")):
         return []
+    distance = "" if evidence["distance"] is None else f"{evidence['distance']:.2f} from its basic meaning; "
     lines = [
-        f"{finding['word']} ({PARTS_OF_SPEECH[finding['pos']]}): "
-        f"{evidence['distance']:.2f} from its basic meaning; "
+        f"{finding['word']} ({PARTS_OF_SPEECH[finding['pos']]}): {distance}"
         f"in the corpus {evidence['literal_uses']:,} literal, {evidence['metaphorical_uses']:,} metaphorical"
     ]
     for label, key in (("here: ", "contextual_sense"), ("basic:", "basic_sense")):

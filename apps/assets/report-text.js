@@ -110,7 +110,7 @@ function describeMetaphor(finding) {
   ];
   const evidence = finding.explanation;
   if (!evidence) return facts(finding.word, rows, "Run with --explain to see the evidence here.");
-  rows.push(["Distance", `${evidence.distance.toFixed(2)} from its basic meaning`]);
+  if (evidence.distance !== null) rows.push(["Distance", `${evidence.distance.toFixed(2)} from its basic meaning`]);
   rows.push(["In the corpus", `${whole(evidence.literal_uses)} literal, ${whole(evidence.metaphorical_uses)} metaphorical`]);
   for (const [name, sense] of [["Sense here", evidence.contextual_sense], ["Basic sense", evidence.basic_sense]]) {
     if (sense) rows.push([name, sense.gloss, sense.example ? make("i", {}, ` \u201c${sense.example}\u201d`) : ""]);

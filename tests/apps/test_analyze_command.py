@@ -8,6 +8,7 @@ from pathlib import Path
 
 import openpyxl
 import pytest
+import tiny
 import torch
 
 import tropes
@@ -76,6 +77,17 @@ def test_explain_gives_the_models_own_distance_and_counts(analyze, tiny_basicber
     evidence = [one["explanation"] for one in line["metaphors"]]
     assert [one["distance"] for one in evidence] == pytest.approx(distances.tolist(), abs=1e-3)
     assert (evidence[3]["literal_uses"], evidence[3]["metaphorical_uses"]) == (2, 4)
+
+
+def test_a_model_without_basic_meanings_gives_no_distance(analyze, tiny_encoder, tmp_path):
+    model = tiny.make_basicbert(tmp_path / "student", tiny_encoder, use_basic_mip=False, use_amip=False)
+    asked = ("--text", "her point", "--find=metaphors", "--threshold=0", "--explain", "--model", model)
+
+    (line,) = analyze(*asked, "--format=jsonl").lines
+    shown = analyze(*asked).out
+
+    assert [one["explanation"]["distance"] for one in line["metaphors"]] == [None, None]
+    assert "): in the corpus 2 literal, 4 metaphorical" in shown
 
 
 def test_explain_sets_another_sense_beside_the_basic_one(tiny_models):
