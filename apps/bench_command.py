@@ -28,6 +28,9 @@ def bench(
     only: Annotated[str, typer.Option(help="Some of stock, onnx-fp32, onnx-int8 and the bundled models.")] = "",
     model: Annotated[str, typer.Option(help="The metaphor model: a bundled name, a folder or a Hub id.")] = "basicbert",
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+    rounds: Annotated[
+        int, typer.Option(min=1, help="Take turns this often and print medians, on a noisy machine.")
+    ] = 1,
 ) -> None:
     """Time the pipelines against the stock token-classification pipeline and ONNX Runtime."""
     from tropes.eval.benchmark import CONTENDERS, run_benchmark, sample_sentences
@@ -49,7 +52,7 @@ def bench(
         {"text": pun.replace("*", ""), "word": pun.split("*")[1]} for pun, _ in random.Random(0).sample(pairs, _PUNS)
     ]
     source = read_text(text) if text else "\n\n".join(plain for _, plain in pairs)
-    results = run_benchmark(sample_sentences(source, sentences), puns, contenders=names, model=model)
+    results = run_benchmark(sample_sentences(source, sentences), puns, contenders=names, model=model, rounds=rounds)
     typer.echo(json.dumps(results, indent=2) if as_json else describe(results))
 
 

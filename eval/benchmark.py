@@ -12,6 +12,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import torch
@@ -42,7 +43,12 @@ def sample_sentences(text: str, count: int) -> list[str]:
 
 
 def run_benchmark(
-    sentences: Sequence[str], puns: Sequence[dict[str, Any]], *, contenders: Sequence[str], model: str = "basicbert"
+    sentences: Sequence[str],
+    puns: Sequence[dict[str, Any]],
+    *,
+    contenders: Sequence[str],
+    model: str = "basicbert",
+    rounds: int = 1,
 ) -> dict[str, Any]:
     """Time each contender in a process of its own, one after the other, with the same threads.
 
@@ -51,13 +57,14 @@ def run_benchmark(
         puns: Inputs for `pun-gloss`, which explains puns rather than reading sentences.
         contenders: Some of `CONTENDERS`.
         model: The metaphor model. The other taggers are built on its encoder.
+        rounds: How often the contenders take turns. Each figure is the median of its rounds.
     """
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     config = load_config(model, "basicbert")
     shared = {"encoder": config.base_encoder, "device": device.type, "threads": torch.get_num_threads()}
-    results = {}
+    timed: dict[str, list[dict[str, float]]] = {name: [] for name in contenders}
     with tempfile.TemporaryDirectory() as scratch:
-        for name in contenders:
+        for name in list(timed) * rounds:
             logger.info("Timing %s", name)
             if name.startswith("onnx"):
                 path = _export_onnx(config.base_encoder, Path(scratch), int8=name == "onnx-int8")
@@ -70,7 +77,8 @@ def run_benchmark(
             inputs: Sequence[Any] = puns if name == "pun-gloss" else sentences
             job |= {"warm_up": inputs[:_WARM_UP], "inputs": inputs[_WARM_UP:], "words": _count_words(inputs[_WARM_UP:])}
             job["one_by_one"] = name == "pun-gloss"
-            results[name] = _run_contender(name, shared | job, Path(scratch))
+            timed[name].append(_run_contender(name, shared | job, Path(scratch)))
+    results = {name: {key: median(run[key] for run in runs) for key in runs[0]} for name, runs in timed.items()}
     for name, figures in results.items():
         for key, other in (("against_stock", "stock"), ("against_onnx_int8", "onnx-int8")):
             if other in results and name != "pun-gloss":
@@ -79,6 +87,7 @@ def run_benchmark(
         "hardware": describe_machine(device),
         "sentences": len(sentences) - _WARM_UP,
         "words": _count_words(sentences[_WARM_UP:]),
+        "rounds": rounds,
         "contenders": results,
         "precision": str(tuned_dtype(device)).removeprefix("torch."),
         "matmul_gflops": _matmul_limit(device),
@@ -124,8 +133,12 @@ def _export_onnx(encoder: str, folder: Path, *, int8: bool) -> Path:
                 dynamic_axes={name: {0: "batch", 1: "tokens"} for name in (*names, "logits")},
                 dynamo=False,
             )
-    if int8:
-        quantize_dynamic(plain, quantised, per_channel=True, weight_type=QuantType.QInt8)
+    if int8 and not quantised.exists():
+        logging.disable(logging.WARNING)  # The quantiser gives advice through the root logger.
+        try:
+            quantize_dynamic(plain, quantised, per_channel=True, weight_type=QuantType.QInt8)
+        finally:
+            logging.disable(logging.NOTSET)
     return quantised if int8 else plain
 
 

@@ -45,7 +45,12 @@ def measure_uses(pipeline: Any, rows: Sequence[Row]) -> list[Use]:
                 if index in keep and row["targets"][index] and literal[table_row]
             ]
 
-    pieces = [(row, *pair) for row in rows if any(row["targets"]) for pair in processor.prepare_windows(row["words"])]
+    pieces = [
+        (row, window, sentence)
+        for row in rows
+        if any(row["targets"])
+        for window, sentence in processor.prepare_windows(row["words"])
+    ]
     return [use for uses in map_batches(run, pieces, [piece[2].size for piece in pieces]) for use in uses]
 
 

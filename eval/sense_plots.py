@@ -41,7 +41,9 @@ def plot_senses(word: str, sentences: Sequence[TaggedSentence], *, encoder: str,
     figure = Figure(figsize=(8, 4.2), layout="constrained")
     axes = figure.subplots()
     for key, own, marker in zip(keys, points, _MARKERS, strict=False):
-        axes.scatter(*own.T, s=18, marker=marker, alpha=0.75, label=f"{_name(key, wordnet)}: {len(uses[key])}")
+        axes.scatter(
+            own[:, 0], own[:, 1], s=18, marker=marker, alpha=0.75, label=f"{_name(key, wordnet)}: {len(uses[key])}"
+        )
     axes.set(xlabel="First principal component", ylabel="Second principal component")
     axes.set_title(f'Senses of "{word}" in SemCor', parse_math=False)
     figure.legend(loc="outside right upper", fontsize="small", title="Sense and its number of uses")

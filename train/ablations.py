@@ -1,6 +1,6 @@
 """The papers' ablations: variants of a bundled recipe, each trained in a folder of its own and scored alike."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -111,7 +111,7 @@ def run_study(
     ]
 
 
-def compare_seeds(scores: dict[str, Sequence[dict[str, Any]]]) -> list[Line]:
+def compare_seeds(scores: Mapping[str, Sequence[dict[str, Any]]]) -> list[Line]:
     """Average each variant over its seeds, and test its F1 against the first variant's, seed by seed."""
     lines = []
     first = [one["f1"] for one in next(iter(scores.values()))]

@@ -21,3 +21,19 @@ def test_contenders_are_compared_on_the_same_sentences(tiny_basicbert):
     assert results["sentences"] == 5
     assert ours["against_onnx_int8"] == pytest.approx(ours["words_per_second"] / theirs["words_per_second"])
     assert [line.split()[0] for line in describe(results).splitlines()[3:5]] == ["onnx-int8", "basicbert"]
+
+
+def test_contenders_take_turns_and_a_slow_round_does_not_count(tiny_basicbert, monkeypatch):
+    speeds = {"stock": [10, 2, 11], "basicbert": [30, 90, 100]}
+    turns = []
+
+    def run(name, job, scratch):
+        turns.append(name)
+        return {"words_per_second": speeds[name].pop()}
+
+    monkeypatch.setattr("tropes.eval.benchmark._run_contender", run)
+
+    results = run_benchmark(sample_sentences(TEXT, 5), [], contenders=list(speeds), model=tiny_basicbert, rounds=3)
+
+    assert turns == ["stock", "basicbert"] * 3
+    assert results["contenders"]["basicbert"] == {"words_per_second": 90, "against_stock": 9}
