@@ -56,6 +56,15 @@ def test_attacked_is_a_metaphor_only_in_an_argument(tagger):
     assert tropes.analyze("He attacked her point.", find="metaphors")["metaphors"] == tagger("He attacked her point.")
 
 
+def test_the_fast_student_scores_the_metaphor_far_higher():
+    student = pipeline("metaphor-detection", model=tropes.pretrained("basicbert-fast"))
+
+    argument, dog = student(["He attacked her point.", "The dog attacked the postman."], threshold=0.0)
+
+    assert argument[1]["word"] == dog[2]["word"] == "attacked"
+    assert argument[1]["score"] > 0.7 > 0.5 > dog[2]["score"]
+
+
 @pytest.mark.parametrize("before", ["The dog lay on the mat. " * 120, "The dog lay on the mat and " * 286])
 def test_a_metaphor_late_in_a_long_text_or_sentence_is_found(tagger, before):
     found = tagger(before + "the critic attacked her argument.")
