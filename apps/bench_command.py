@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 _PUNS = 100
+_ON_REQUEST = "basicbert-large"  # Its encoder is a download of 1.4 GB.
 _COLUMNS = {
     "words_per_second": ("words/s", ",.0f"),
     "against_stock": ("x stock", ".1f"),
@@ -41,7 +42,7 @@ def bench(
         raise ValueError(f"There is no contender {unknown[0]!r}. Choose from: {', '.join(CONTENDERS)}.")
     if not names:
         has_onnx = find_spec("onnx") and find_spec("onnxruntime")
-        names = [name for name in CONTENDERS if has_onnx or not name.startswith("onnx")]
+        names = [name for name in CONTENDERS if name != _ON_REQUEST and (has_onnx or not name.startswith("onnx"))]
         if not has_onnx:
             typer.echo(
                 'ONNX Runtime is left out. To time it, run in the folder of tropes: pip install ".[bench]"', err=True
