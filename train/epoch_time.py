@@ -11,6 +11,7 @@ from tropes.modeling_basicbert import BasicBertForMetaphorDetection
 from tropes.train.adapters import make_trainable, start_model
 from tropes.train.basicbert import MetaphorData, load_rows
 from tropes.train.basicbert_task import BasicBertTask
+from tropes.train.fast_layers import fast_layers
 from tropes.train.loop import processes
 from tropes.train.recipe import Recipe, section
 from tropes.train.schedule import Schedule
@@ -30,14 +31,15 @@ def measure_recipe(recipe: Recipe, data: Path) -> dict[str, Any]:
     schedule = Schedule(task, recipe, world_size=1)
     schedule.start_epoch(0)
     seconds = []
-    for step in range(min(schedule.steps, 1 + _TIMED_STEPS)):
-        start = time.perf_counter()
-        batch = {name: tensor.to(device) for name, tensor in schedule.collate([schedule[step]]).items()}
-        with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
-            loss = task(**batch).loss
-        loss.backward()
-        loss.item()  # Waits for a GPU.
-        seconds.append(time.perf_counter() - start)
+    with fast_layers(model.encoder, first=0, bf16=bf16):
+        for step in range(min(schedule.steps, 1 + _TIMED_STEPS)):
+            start = time.perf_counter()
+            batch = {name: tensor.to(device) for name, tensor in schedule.collate([schedule[step]]).items()}
+            with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
+                loss = task(**batch).loss
+            loss.backward()
+            loss.item()  # Waits for a GPU.
+            seconds.append(time.perf_counter() - start)
     warm = seconds[1:] or seconds
     return {
         "parameters": parameters,

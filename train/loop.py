@@ -18,6 +18,7 @@ from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArgu
 from transformers.utils import SAFE_WEIGHTS_NAME
 
 from tropes.train.adapters import make_trainable, save_model, tuned_for_now
+from tropes.train.fast_layers import fast_layers
 from tropes.train.frozen_layers import remembering
 from tropes.train.recipe import Recipe
 from tropes.train.schedule import Schedule
@@ -65,7 +66,14 @@ def fit(task: Task, recipe: Recipe, folder: Path) -> dict[str, Any]:
         _follow_main_process(task)
     elif state.is_main_process:
         logger.info("Resuming from %s", checkpoint)
-    with remembering(task.model.encoder, 0 if recipe.dropout else recipe.frozen_layers, task.frozen_states, bf16=bf16):
+    encoder, remembered = (
+        task.model.encoder,
+        0 if recipe.dropout or task.frozen_states is None else recipe.frozen_layers,
+    )
+    with (
+        remembering(encoder, remembered, task.frozen_states, bf16=bf16),
+        fast_layers(encoder, first=remembered, bf16=bf16),
+    ):
         trainer.train(resume_from_checkpoint=checkpoint)
 
     state.wait_for_everyone()
