@@ -19,13 +19,15 @@ WordNet = Annotated[Path | None, typer.Option(help="A folder that holds WordNet.
 
 @app.command()
 def ablation(
-    study: Annotated[str, typer.Argument(help="heads-vua18, heads-vua20, attentions, sense-counts or decoding.")],
+    study: Annotated[
+        str, typer.Argument(help="heads-vua18, heads-vua20, trials, attentions, sense-counts or decoding.")
+    ],
     data: Corpora,
     output: Annotated[Path, typer.Option("--output", "-o", help="A folder for the runs, which resume.")],
     repeats: Annotated[int | None, typer.Option(min=1, help="How many seeds, or an even number of folds.")] = None,
     recipe: RecipeFile = None,
 ) -> None:
-    """Train variants of a model, and compare their test F1."""
+    """Train variants of a model, and compare their F1: for trials on dev texts, else on test data."""
     from tropes.train.ablations import run_study
     from tropes.train.loop import processes
 

@@ -4,14 +4,11 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from tropes.text import normalize
+from tropes.wordnet import is_concrete
 
 Sense = dict[str, Any]
 
 _WORDNET_POS = {"NOUN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
-# WordNet's lexicographer files for what can be seen, touched or done with the body. Nouns: animal, artifact,
-# body, food, location, object, phenomenon, plant, shape, substance. Verbs: body, competition, consumption,
-# contact, motion, perception, weather.
-_CONCRETE_FILES = {5, 6, 8, 13, 15, 17, 19, 20, 25, 27, 29, 33, 34, 35, 38, 39, 43}
 _CANDIDATES = 3
 
 
@@ -38,7 +35,7 @@ def basic_candidates(senses: list[Sense]) -> list[Sense]:
     Senses that WordNet's tagged texts never use are left out, or "pledge" would basically be a toast.
     """
     current = [sense for sense in senses if sense["tagged_uses"]] or senses
-    concrete = [sense for sense in current if int(sense["sense_key"].split(":")[1]) in _CONCRETE_FILES]
+    concrete = [sense for sense in current if is_concrete(sense["sense_key"])]
     return concrete[:_CANDIDATES] or senses[:1]
 
 

@@ -13,7 +13,6 @@ from tropes.eval.metaphor_corpora import READERS, Row
 from tropes.eval.metrics import MetaphorDetection
 from tropes.layers import IGNORED
 from tropes.pipeline_base import Progress
-from tropes.processing_basicbert import table_key
 from tropes.text import is_word
 
 _CALIBRATION_BINS = 10
@@ -61,7 +60,8 @@ def evaluate_rows(pipeline: Any, rows: Sequence[Row], *, progress: Progress | No
     if not (targets := [word for word in words if word.gold("targets")]):
         raise ValueError("There is nothing to score: no word has a label.")
     literal = pipeline.model.word_counts[:, 0].tolist()
-    has_literal = [literal[pipeline.processor.word_rows.get(table_key(word.gold("words")), 0)] > 0 for word in targets]
+    processor = pipeline.processor
+    has_literal = [literal[processor.word_rows.get(processor.row_key(word.gold("words")), 0)] > 0 for word in targets]
     results = _score(targets) | {
         "threshold": threshold,
         "by_pos": _score_groups(targets, (word.gold("pos") for word in targets)),

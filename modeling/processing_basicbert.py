@@ -49,11 +49,12 @@ class BasicBertProcessor(TropesProcessor):
     """Prepares sentences for `BasicBertForMetaphorDetection`.
 
     Its lexicon lists `words`, each in its commonest spelling, and `stems`, in the order of the model's tables.
+    If it has `by_stem`, all the words of a stem share one row.
     """
 
     def __init__(self, tokenizer: PreTrainedTokenizerBase, lexicon: dict[str, Any] | None = None) -> None:
         super().__init__(tokenizer, lexicon or {"words": [], "stems": []})
-        self.word_rows = {table_key(word): row for row, word in enumerate(self.lexicon["words"], start=1)}
+        self.word_rows = {self.row_key(word): row for row, word in enumerate(self.lexicon["words"], start=1)}
         self.stem_rows = {key: row for row, key in enumerate(self.lexicon["stems"], start=1)}
 
     def __call__(
@@ -78,13 +79,16 @@ class BasicBertProcessor(TropesProcessor):
             batch = [[word.text for word in split_words(one)] for one in texts]
         return self.as_batch(self.collate([self.prepare(words) for words in batch]), return_tensors)
 
+    def row_key(self, word: str) -> str:
+        """Return a word's key in `word_rows`."""
+        return stem(table_key(word)) if self.lexicon.get("by_stem") else table_key(word)
+
     def prepare(self, words: Sequence[str]) -> Sentence:
         """Look up one sentence's words."""
-        keys = [table_key(word) for word in words]
         return Sentence(
             self.tokenize([spell(word) for word in words]),
-            [self.word_rows.get(key, 0) for key in keys],
-            [self.stem_rows.get(stem(key), 0) for key in keys],
+            [self.word_rows.get(self.row_key(word), 0) for word in words],
+            [self.stem_rows.get(stem(table_key(word)), 0) for word in words],
         )
 
     def prepare_windows(self, words: Sequence[str]) -> list[tuple[Window, Sentence]]:

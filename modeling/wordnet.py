@@ -18,6 +18,9 @@ WAYS_OUT = (
 _PARTS_OF_SPEECH = ("noun", "verb", "adj", "adv")
 _NEEDED = [name for pos in _PARTS_OF_SPEECH for name in (f"data.{pos}", f"index.{pos}", f"{pos}.exc")]
 _DOWNLOAD_SECONDS = 5
+# WordNet's lexicographer files. Nouns: animal, artifact, body, food, location, object, phenomenon, plant, shape,
+# substance. Verbs: body, competition, consumption, contact, motion, perception, weather.
+_CONCRETE_FILES = {5, 6, 8, 13, 15, 17, 19, 20, 25, 27, 29, 33, 34, 35, 38, 39, 43}
 
 
 class WordNetNotFoundError(OSError):
@@ -43,6 +46,11 @@ def load_wordnet(folder: str | Path | None = None) -> Any:
     if not database:
         raise WordNetNotFoundError(f"WordNet is not on this machine and could not be downloaded. {WAYS_OUT}")
     return _read(database)
+
+
+def is_concrete(sense_key: str) -> bool:
+    """Whether a sense is of something that can be seen, touched or done with the body."""
+    return int(sense_key.split(":")[1]) in _CONCRETE_FILES
 
 
 def _find() -> Path | None:

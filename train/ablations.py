@@ -19,6 +19,7 @@ from tropes.train.dann import train_dann
 from tropes.train.pun_gloss import train_pun_gloss
 from tropes.train.recipe import Recipe, change_recipe, load_recipe
 from tropes.train.run_folder import read_json
+from tropes.train.trials import dev_scores
 
 Line = dict[str, Any]
 """A line of a table, by the columns' titles."""
@@ -34,6 +35,15 @@ class Study(NamedTuple):
 
 _LINEAR = {"head": "linear", "use_word_counts": False}
 _VUA18 = {"data": {"corpus": "vua18"}}
+_TRIALS: dict[str, dict[str, Any]] = {
+    "plain": {},
+    "by-stem": {"tables_by_stem": True},
+    "wordnet": {"tables_by_stem": True, "dictionary": "wordnet"},
+    "semcor": {"tables_by_stem": True, "dictionary": "semcor"},
+    "passages": {"passage_words": 64},
+    "averaged": {"averaged_runs": 2},
+}
+_SHORT = {"epochs": 2, "dropout": 0.0, "frozen_layers": 4}
 _TOP_TWO = {
     "epochs": 2,
     "batch_tokens": 1500,
@@ -53,6 +63,7 @@ STUDIES = {
         },
     ),
     "heads-vua20": Study("basicbert", 1, {"without-basic-mip": {"model": {"use_basic_mip": False}}}),
+    "trials": Study("basicbert", 1, {name: _SHORT | {"data": keys} for name, keys in _TRIALS.items()}),
     "attentions": Study(
         "dann",
         4,
@@ -88,7 +99,9 @@ def run_study(
     if model == "basicbert":
         scores = {
             variant: [
-                _metaphor_scores(replace(recipe, seed=seed), data, output / f"{variant}-{seed}")
+                _metaphor_scores(
+                    replace(recipe, seed=seed), data, output / f"{variant}-{seed}", on_dev=name == "trials"
+                )
                 for seed in range(count)
             ]
             for variant, recipe in recipes.items()
@@ -126,8 +139,10 @@ def compare_seeds(scores: Mapping[str, Sequence[dict[str, Any]]]) -> list[Line]:
     return lines
 
 
-def _metaphor_scores(recipe: Recipe, data: Path, folder: Path) -> dict[str, Any]:
+def _metaphor_scores(recipe: Recipe, data: Path, folder: Path, *, on_dev: bool) -> dict[str, Any]:
     corpus = train_basicbert(recipe, data, folder)["data"]
+    if on_dev:
+        return once(folder / "dev.json", partial(dev_scores, recipe, data, folder))
     return once(folder / "test.json", partial(evaluate_model, str(folder), data=data, dataset=corpus))
 
 

@@ -24,10 +24,10 @@ def extend_lexicon(model: Any, rows: Sequence[dict[str, Any]]) -> None:
     )
     words: dict[str, str] = {}
     for word, _ in spellings.most_common():
-        if word and table_key(word) not in old.word_rows:
-            words.setdefault(table_key(word), word)
-    stems = sorted({stem(key) for key in words}.difference(old.stem_rows))
-    lexicon = {
+        if word and old.row_key(word) not in old.word_rows:
+            words.setdefault(old.row_key(word), word)
+    stems = sorted({stem(table_key(word)) for word in words.values()}.difference(old.stem_rows))
+    lexicon = old.lexicon | {
         "words": old.lexicon["words"] + [words[key] for key in sorted(words)],
         "stems": old.lexicon["stems"] + stems,
     }

@@ -4,7 +4,7 @@ import logging
 import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +14,11 @@ from transformers import set_seed
 from tropes.eval.metaphor_corpora import Row, read_vua18, read_vua20
 from tropes.layers import IGNORED
 from tropes.modeling_basicbert import BasicBertForMetaphorDetection
-from tropes.train.adapters import start_model, update_config
+from tropes.train.adapters import saves_delta, start_model, update_config
+from tropes.train.averaging import average_deltas
 from tropes.train.basicbert_task import BasicBertTask, make_examples, score_examples
 from tropes.train.calibration import best_threshold, fit_calibration
+from tropes.train.dictionary import dictionary_rows
 from tropes.train.loop import fit, processes
 from tropes.train.recipe import Recipe, section
 from tropes.train.run_folder import close_run, fingerprint_data, open_run
@@ -38,32 +40,83 @@ class MetaphorData:
         teacher: A metaphor model to distil: a bundled name, a folder or a Hub id. A run that continues a
             trained model leaves it out.
         taught_sentences: How many sentences of SemCor the teacher labels. Each is read in one epoch only.
+        tables_by_stem: Give all the inflections of a word one row of the tables.
+        dictionary: Adds basic meanings to the tables: `wordnet` from definitions, `semcor` from tagged sentences.
+        passage_words: Join neighbouring sentences, of dev texts too, into passages of up to this many words.
+        averaged_runs: Train this many times from the same first weights, and save their mean.
+        order: Draws another order of batches, and other dropout, for the same first weights.
     """
 
     corpus: str = "vua20"
     dev_share: float = 0.1
     teacher: str = ""
     taught_sentences: int = 12_000
+    tables_by_stem: bool = False
+    dictionary: str = ""
+    passage_words: int = 0
+    averaged_runs: int = 1
+    order: int = 0
 
 
 def train_basicbert(recipe: Recipe, data: Path, output: Path) -> dict[str, Any]:
     """Train or resume BasicBERT on a folder of corpora or one labelled file, and return the run's record."""
     settings = MetaphorData(**section(recipe, "data", MetaphorData))
-    train, dev = load_rows(data, settings)
+    if settings.averaged_runs > 1 and not saves_delta(recipe):
+        raise ValueError("The recipe's data.averaged_runs needs a lora_rank, and a public encoder or a delta over one.")
+    train, dev = (join_sentences(rows, words=settings.passage_words) for rows in load_rows(data, settings))
     name = data.name if data.is_file() else settings.corpus
     record = open_run(output, recipe, data=name, data_fingerprint=fingerprint_data([*train, *dev]))
     if "outcome" in record:
         return record
-    taught: list[Row] = []
-    if settings.teacher and not recipe.start_from:
-        taught = taught_rows(settings.teacher, output / "prepared" / "taught", sentences=settings.taught_sentences)
-    set_seed(recipe.seed)
-    model = start_model(BasicBertForMetaphorDetection, recipe)
-    task = BasicBertTask(model, train, dev, taught=[taught[epoch :: recipe.epochs] for epoch in range(recipe.epochs)])
-    outcome = fit(task, recipe, output)
+    if settings.averaged_runs > 1:
+        outcome = _train_and_average(recipe, data, output, runs=settings.averaged_runs)
+    else:
+        task = _start_task(recipe, settings, train, dev, output)
+        outcome = fit(task, replace(recipe, seed=recipe.seed + 1000 * settings.order), output)
     if processes().is_main_process:
         outcome |= calibrate(output, dev) | {"dev_texts": sorted({row["text_id"] for row in dev})}
     return close_run(output, record, outcome)
+
+
+def _start_task(
+    recipe: Recipe, settings: MetaphorData, train: list[Row], dev: list[Row], output: Path
+) -> BasicBertTask:
+    taught: list[Row] = []
+    dictionary: list[Row] = []
+    if not recipe.start_from:
+        dictionary = dictionary_rows(settings.dictionary)
+        if settings.teacher:
+            taught = taught_rows(settings.teacher, output / "prepared" / "taught", sentences=settings.taught_sentences)
+    set_seed(recipe.seed)
+    model = start_model(BasicBertForMetaphorDetection, recipe)
+    if settings.tables_by_stem and not recipe.start_from:
+        model.processor.lexicon["by_stem"] = True
+    shares = [taught[epoch :: recipe.epochs] for epoch in range(recipe.epochs)]
+    return BasicBertTask(model, train, dev, taught=shares, dictionary=dictionary)
+
+
+def _train_and_average(recipe: Recipe, data: Path, output: Path, *, runs: int) -> dict[str, Any]:
+    single = {key: value for key, value in recipe.data.items() if key != "averaged_runs"}
+    folders = [output / "averaged" / str(order) for order in range(runs)]
+    outcomes = [
+        train_basicbert(replace(recipe, data=single | ({"order": order} if order else {})), data, folder)["outcome"]
+        for order, folder in enumerate(folders)
+    ]
+    if processes().is_main_process:
+        average_deltas(folders, output)
+    return outcomes[0] | {"dev_f1_of_runs": [outcome.get("dev_f1") for outcome in outcomes]}
+
+
+def join_sentences(rows: list[Row], *, words: int) -> list[Row]:
+    """Join the neighbouring rows of each text, as long as they stay within a number of words."""
+    joined: list[Row] = []
+    for row in rows:
+        last = joined[-1] if joined else None
+        if last and last["text_id"] == row["text_id"] and len(last["words"]) + len(row["words"]) <= words:
+            joined[-1] = last | {name: last[name] + values for name, values in row.items() if isinstance(values, list)}
+        else:
+            joined.append(row)
+    return joined
 
 
 def load_rows(data: Path, settings: MetaphorData) -> tuple[list[Row], list[Row]]:

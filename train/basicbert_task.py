@@ -84,20 +84,24 @@ class BasicBertTask(Task):
     """Trains BasicBERT on corpus rows. The dev score is the best F1 on the dev rows' targets.
 
     `taught` has further rows for each epoch, whose labels are a teacher's scores. They add nothing to the tables.
+    `dictionary` has the opposite: literal uses that enter the tables, and are not trained on.
     """
 
     reads_much = True
 
-    def __init__(self, model: Any, train: Rows, dev: Rows, *, taught: Sequence[Rows] = ()) -> None:
+    def __init__(
+        self, model: Any, train: Rows, dev: Rows, *, taught: Sequence[Rows] = (), dictionary: Rows = ()
+    ) -> None:
         super().__init__(model)
         self.frozen_states = {}
         self.is_new = model.config.num_words == 1
         model.projection.requires_grad_(False)
-        extend_lexicon(model, train)
+        extend_lexicon(model, [*train, *dictionary])
         self.train_examples = make_examples(model.processor, train)
         self.dev_examples = make_examples(model.processor, dev)
         self.taught_examples = [make_examples(model.processor, rows) for rows in taught] or [[]]
-        examples = list(chain(self.train_examples, *self.taught_examples))
+        self.dictionary_examples = make_examples(model.processor, dictionary)
+        examples = list(chain(self.train_examples, self.dictionary_examples, *self.taught_examples))
         texts: dict[str, int] = {}
         uses = [
             (texts.setdefault(one.text_id, len(texts)), word, stem, label if label in (0, 1) else IGNORED)
@@ -136,6 +140,8 @@ class BasicBertTask(Task):
         self._write_tables()
 
     def end_epoch(self, epoch: int) -> float | None:
+        if self.dictionary_examples:
+            self.meanings.update(*self._literal_uses(self.dictionary_examples))
         self._write_tables()
         logits, labels, targets = score_examples(self.model, self.dev_examples)
         if not labels[targets].any():
@@ -170,12 +176,15 @@ class BasicBertTask(Task):
         if not self.model.config.use_basic_mip:
             return
         logger.info("Encoding the literal uses of %d words", self.model.config.num_words - 1)
+        self.meanings.rebuild(*self._literal_uses(self.train_examples + self.dictionary_examples))
+
+    def _literal_uses(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
         entries, vectors = [], []
-        for batch, words in self._word_vectors(self.train_examples):
+        for batch, words in self._word_vectors(examples):
             literal = batch["labels"] == 0
             entries.append(batch["entries"][literal])
             vectors.append(self.model.project(words[literal]))
-        self.meanings.rebuild(torch.cat(entries), torch.cat(vectors))
+        return torch.cat(entries), torch.cat(vectors)
 
     def _write_basic_table(self) -> None:
         self.model.basic_table.fill(self.meanings.sums / self.model.word_counts[:, :1].clamp(min=1))
