@@ -10,7 +10,6 @@ from peft.tuners.lora import LoraLayer
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from tropes.fast_linear import FloatLinear
 from tropes.tuned_encoder import is_packable
 
 
@@ -51,30 +50,17 @@ class _Linear:
 
     def __init__(self, layers: Sequence[Any], dtype: torch.dtype) -> None:
         self.updated = [layer for layer in layers if isinstance(layer, LoraLayer)]
-        transposed = nn.Linear(1, layers[0].in_features, device="meta")
-        transposed.weight = nn.Parameter(torch.cat([layer.weight for layer in layers]).T.contiguous())
-        transposed.bias = nn.Parameter(torch.zeros(transposed.out_features))
-        self.there, self.back, self.dtype = FloatLinear(layers, dtype), FloatLinear([transposed], dtype), dtype
+        self.weight = torch.cat([layer.weight for layer in layers]).to(dtype)
+        self.bias = torch.cat([layer.bias for layer in layers]).to(dtype)
 
     def __call__(self, inputs: Tensor) -> Tensor:
-        inputs = inputs.to(self.dtype)
-        outputs = _FrozenProduct.apply(inputs, self.there, self.back)
+        inputs = inputs.to(self.weight.dtype)
+        outputs = F.linear(inputs, self.weight, self.bias)
         if not self.updated:
             return outputs
         down = torch.cat([layer.lora_A["default"].weight for layer in self.updated])
         up = torch.block_diag(*(layer.lora_B["default"].weight.T * layer.scaling["default"] for layer in self.updated))
-        return outputs.addmm_(F.linear(inputs, down.to(self.dtype)), up.to(self.dtype))
-
-
-class _FrozenProduct(torch.autograd.Function):
-    @staticmethod
-    def forward(context: Any, inputs: Tensor, there: FloatLinear, back: FloatLinear) -> Tensor:
-        context.back = back
-        return there(inputs)
-
-    @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
-        return context.back(gradient), None, None
+        return outputs.addmm_(F.linear(inputs, down.to(inputs.dtype)), up.to(inputs.dtype))
 
 
 def _drop(values: Tensor, dropout: nn.Dropout) -> Tensor:
