@@ -43,7 +43,7 @@ def _definitions() -> list[Row]:
 def _tagged_uses() -> list[Row]:
     sentences = read_semcor()
     basic = set(basic_senses(Counter(key for one in sentences for key in one.sense_keys if key)).values())
-    uses = defaultdict(list)
+    uses: dict[str, list[Row]] = defaultdict(list)
     for one in sentences:
         for index, key in enumerate(one.sense_keys):
             if key in basic and len(uses[key]) < _USES:
