@@ -1,8 +1,8 @@
 """Trains a BERT-like encoder's low-rank updates on a CPU, with fewer passes over memory than the stock layers."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import torch
@@ -10,25 +10,30 @@ from peft.tuners.lora import LoraLayer
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from tropes.train.int8_products import Product, int8_products
 from tropes.tuned_encoder import is_packable
 
 
 @contextmanager
-def fast_layers(encoder: Any, *, first: int, bf16: bool) -> Iterator[None]:
-    """Within this block the layers from `first` up, unless they are trained whole, take the fast way."""
+def fast_layers(encoder: Any, *, first: int, bf16: bool, tokenizer: Any = None) -> Iterator[None]:
+    """Within this block the layers from `first` up, unless they are trained whole, take the fast way.
+
+    Given the tokenizer, which its calibration needs, the frozen weights multiply in int8.
+    """
     layers = encoder.encoder.layer[first:] if is_packable(encoder) else []
     layers = [layer for layer in layers if not layer.output.LayerNorm.weight.requires_grad]
+    products = int8_products(encoder, tokenizer) if layers and tokenizer is not None else {}
     for layer in layers:
-        layer.forward = _forward_of(layer, torch.bfloat16 if bf16 else torch.float32)
+        layer.forward = _forward_of(layer, torch.bfloat16 if bf16 else torch.float32, products)
     yield
     for layer in layers:
         del layer.forward
 
 
-def _forward_of(layer: Any, dtype: torch.dtype) -> Callable[..., Tensor]:
+def _forward_of(layer: Any, dtype: torch.dtype, products: Mapping[nn.Module, Product]) -> Callable[..., Tensor]:
     attention, first, second = layer.attention.self, layer.attention.output, layer.output
-    query_key_value = _Linear([attention.query, attention.key, attention.value], dtype)
-    mix, widen, narrow = (_Linear([part.dense], dtype) for part in (first, layer.intermediate, second))
+    query_key_value = _Linear([attention.query, attention.key, attention.value], dtype, products)
+    mix, widen, narrow = (_Linear([part.dense], dtype, products) for part in (first, layer.intermediate, second))
 
     @torch.autocast("cpu", enabled=False)
     def forward(padded: Tensor, attention_mask: Tensor | None = None, *_: Any, **__: Any) -> Tensor:
@@ -48,14 +53,17 @@ def _forward_of(layer: Any, dtype: torch.dtype) -> Callable[..., Tensor]:
 class _Linear:
     """Frozen linear layers that read the same input, as one product, with their low-rank updates as two more."""
 
-    def __init__(self, layers: Sequence[Any], dtype: torch.dtype) -> None:
-        self.updated = [layer for layer in layers if isinstance(layer, LoraLayer)]
-        self.weight = torch.cat([layer.weight for layer in layers]).to(dtype)
-        self.bias = torch.cat([layer.bias for layer in layers]).to(dtype)
+    def __init__(self, layers: Sequence[Any], dtype: torch.dtype, products: Mapping[nn.Module, Product]) -> None:
+        self.updated, self.dtype = [layer for layer in layers if isinstance(layer, LoraLayer)], dtype
+        self.product = products.get(layers[0]) or partial(
+            F.linear,
+            weight=torch.cat([layer.weight for layer in layers]).to(dtype),
+            bias=torch.cat([layer.bias for layer in layers]).to(dtype),
+        )
 
     def __call__(self, inputs: Tensor) -> Tensor:
-        inputs = inputs.to(self.weight.dtype)
-        outputs = F.linear(inputs, self.weight, self.bias)
+        inputs = inputs.to(self.dtype)
+        outputs = self.product(inputs)
         if not self.updated:
             return outputs
         down = torch.cat([layer.lora_A["default"].weight for layer in self.updated])

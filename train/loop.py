@@ -47,7 +47,8 @@ def fit(task: Task, recipe: Recipe, folder: Path) -> dict[str, Any]:
     make_trainable(task.model, recipe, bf16=bf16, on_cpu=on_cpu)
     task.to(state.device)
     schedule = Schedule(task, recipe, world_size=state.num_processes)
-    is_tuned = task.reads_much and on_cpu and recipe.precision == "auto"
+    int8 = recipe.uses_int8(state.device)
+    is_tuned = task.reads_much and on_cpu and recipe.precision in ("auto", "int8")
     inference = partial(_inference, task, bf16=bf16, is_tuned=is_tuned)
     epochs = _Epochs(task, schedule, folder / _CHECKPOINTS, inference)
     trainer = _TaskTrainer(
@@ -72,7 +73,7 @@ def fit(task: Task, recipe: Recipe, folder: Path) -> dict[str, Any]:
     )
     with (
         remembering(encoder, remembered, task.frozen_states, bf16=bf16),
-        fast_layers(encoder, first=remembered, bf16=bf16),
+        fast_layers(encoder, first=remembered, bf16=bf16, tokenizer=task.model.processor.tokenizer if int8 else None),
     ):
         trainer.train(resume_from_checkpoint=checkpoint)
 

@@ -13,7 +13,7 @@ import yaml
 
 from tropes.bundled import pretrained
 from tropes.eval.files import read_text
-from tropes.hardware import has_fast_bf16
+from tropes.hardware import has_fast_bf16, tuned_dtype
 
 RECIPE_FILE = "recipe.yaml"
 
@@ -46,8 +46,8 @@ class Recipe:
     encoder_layers: int = 0
 
     def __post_init__(self) -> None:
-        if self.precision not in ("auto", "bf16", "fp32"):
-            raise ValueError(f"The recipe's precision must be auto, bf16 or fp32, not {self.precision!r}.")
+        if self.precision not in ("auto", "bf16", "fp32", "int8"):
+            raise ValueError(f"The recipe's precision must be auto, bf16, fp32 or int8, not {self.precision!r}.")
         for name, value in asdict(self).items():
             least = 1 if name in ("epochs", "batch_tokens", "checkpoint_steps") else 0
             if isinstance(value, int | float) and value < least:
@@ -55,7 +55,12 @@ class Recipe:
 
     def uses_bf16(self, device: torch.device) -> bool:
         """Whether training on a device computes in bfloat16."""
-        return self.precision == "bf16" or (self.precision == "auto" and has_fast_bf16(device))
+        is_free = self.precision in ("auto", "int8") and not self.uses_int8(device)
+        return self.precision == "bf16" or (is_free and has_fast_bf16(device))
+
+    def uses_int8(self, device: torch.device) -> bool:
+        """Whether the frozen weights multiply in int8. Where a device cannot, `int8` means `auto`."""
+        return self.precision == "int8" and tuned_dtype(device) == torch.int8
 
     def to_yaml(self) -> str:
         """Write the recipe as `load_recipe` reads it."""

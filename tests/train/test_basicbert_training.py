@@ -25,9 +25,9 @@ def make_task(encoder, rows):
     return task
 
 
-@pytest.mark.parametrize("lora_rank", [4, 0])
-def test_a_run_learns_its_corpus_and_loads_in_the_pipeline(tmp_path, tiny_encoder, lora_rank):
-    settings = {"encoder": str(tiny_encoder), "lora_rank": lora_rank, "batch_tokens": 60, "precision": "fp32"}
+@pytest.mark.parametrize(("lora_rank", "precision"), [(4, "fp32"), (0, "fp32"), (4, "int8")])
+def test_a_run_learns_its_corpus_and_loads_in_the_pipeline(tmp_path, tiny_encoder, lora_rank, precision):
+    settings = {"encoder": str(tiny_encoder), "lora_rank": lora_rank, "batch_tokens": 60, "precision": precision}
     recipe = load_recipe(
         "basicbert", **settings, learning_rate=0.005, head_learning_rate=0.005, data={"dev_share": 0.45}
     )

@@ -1,7 +1,8 @@
 import pytest
 import torch
-from transformers import BertConfig, BertModel, RobertaConfig, RobertaModel
+from transformers import AutoTokenizer, BertConfig, BertModel, RobertaConfig, RobertaModel
 
+from tropes.hardware import has_onednn
 from tropes.train.adapters import make_trainable
 from tropes.train.fast_layers import fast_layers
 from tropes.train.recipe import Recipe
@@ -9,10 +10,10 @@ from tropes.train.recipe import Recipe
 SIZES = {"vocab_size": 50, "hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 4, "intermediate_size": 64}
 
 
-def trainable(kind=RobertaModel, **keys):
+def trainable(kind=RobertaModel, sizes=(), **keys):
     torch.manual_seed(0)
     model = torch.nn.Module()
-    config = (RobertaConfig if kind is RobertaModel else BertConfig)(**SIZES, initializer_range=0.2)
+    config = (RobertaConfig if kind is RobertaModel else BertConfig)(**SIZES | dict(sizes), initializer_range=0.2)
     model.encoder, model.config = kind(config, add_pooling_layer=False), config
     config.companions = {}
     make_trainable(model, Recipe(**{"dropout": 0.0, "lora_rank": 4} | keys), bf16=False, on_cpu=True)
@@ -55,3 +56,31 @@ def test_dropout_is_as_strong_as_the_stock_layers_and_only_in_training():
         assert spread() == pytest.approx(stock, rel=0.1)
         encoder.eval()
         assert spread() < 1e-5
+
+
+@pytest.mark.skipif(not has_onednn(), reason="Int8 needs oneDNN.")
+@pytest.mark.parametrize("keys", [{}, {"frozen_layers": 1}, {"dropout": 0.3}])
+def test_int8_gives_nearly_the_same_states_and_gradients_every_time(tiny_encoder, keys):
+    tokenizer = AutoTokenizer.from_pretrained(tiny_encoder)
+    encoder = trainable(sizes={"vocab_size": len(tokenizer)}, **keys)
+
+    def flattened(tokenizer):
+        torch.manual_seed(1)
+        with fast_layers(encoder, first=0, bf16=False, tokenizer=tokenizer):
+            states, gradients = states_and_gradients(encoder)
+        return states.flatten(), torch.cat([gradient.flatten() for gradient in gradients.values()])
+
+    exact, rounded = flattened(None), flattened(tokenizer)
+
+    for wanted, found in zip(exact, rounded, strict=True):
+        assert 0 < (found - wanted).norm() < 0.2 * wanted.norm()
+    torch.testing.assert_close(flattened(tokenizer), rounded, atol=0, rtol=0)
+    assert encoder.training
+
+
+def test_int8_means_auto_on_a_device_without_it(monkeypatch):
+    monkeypatch.setattr("tropes.train.recipe.has_fast_bf16", lambda device: True)
+    recipe, gpu, cpu = Recipe(precision="int8"), torch.device("mps"), torch.device("cpu")
+
+    assert (recipe.uses_int8(gpu), recipe.uses_bf16(gpu)) == (False, True)
+    assert (recipe.uses_int8(cpu), recipe.uses_bf16(cpu)) == (has_onednn(), not has_onednn())
