@@ -15,7 +15,7 @@ from tropes.eval.results_file import results_folder
 from tropes.eval.semeval import KINDS, read_answers, read_semeval
 from tropes.train.basicbert import train_basicbert
 from tropes.train.cross_validation import once, plan_folds
-from tropes.train.dann import train_dann
+from tropes.train.location_folds import LocationFolds
 from tropes.train.pun_gloss import train_pun_gloss
 from tropes.train.recipe import Recipe, change_recipe, load_recipe
 from tropes.train.run_folder import read_json
@@ -52,6 +52,15 @@ _TOP_TWO = {
     "model": {"decoding": "top_two", "hidden_words": 0},
     "data": {"kind": "homographic", "semcor_words": 0},
 }
+_PUNS_ALONE = {"epochs": 3, "precision": "int8"}
+_ATTENTIONS: dict[str, dict[str, Any]] = {
+    "both": {},
+    "encoder-alone": {"model": {"use_senses": False, "use_phonemes": False}},
+    "senses": {"model": {"use_phonemes": False}},
+    "phonemes": {"model": {"use_senses": False}},
+    "bert-with-tags": {"encoder": "google-bert/bert-base-cased", "model": {"head": "tagging"}},
+}
+_SENSE_COUNTS = {"both": {}} | {f"{count}-senses": {"model": {"max_senses": count}} for count in (20, 5, 1)}
 STUDIES = {
     "heads-vua18": Study(
         "basicbert",
@@ -64,17 +73,8 @@ STUDIES = {
     ),
     "heads-vua20": Study("basicbert", 1, {"without-basic-mip": {"model": {"use_basic_mip": False}}}),
     "trials": Study("basicbert", 1, {name: _SHORT | {"data": keys} for name, keys in _TRIALS.items()}),
-    "attentions": Study(
-        "dann",
-        4,
-        {
-            "encoder-alone": {"model": {"use_senses": False, "use_phonemes": False}},
-            "senses": {"model": {"use_phonemes": False}},
-            "phonemes": {"model": {"use_senses": False}},
-            "bert-with-tags": {"encoder": "google-bert/bert-base-cased", "model": {"head": "tagging"}},
-        },
-    ),
-    "sense-counts": Study("dann", 4, {f"{count}-senses": {"model": {"max_senses": count}} for count in (1, 5, 20)}),
+    "attentions": Study("dann", 4, {name: _PUNS_ALONE | keys for name, keys in _ATTENTIONS.items()}),
+    "sense-counts": Study("dann", 4, {name: _PUNS_ALONE | keys for name, keys in _SENSE_COUNTS.items()}),
     "decoding": Study("pun-gloss", 2, {"top-two": _TOP_TWO}),
 }
 
@@ -108,7 +108,11 @@ def run_study(
         }
         return compare_seeds(scores)
     subtask = "location" if model == "dann" else "interpretation"
-    answers = {variant: _pun_answers(model, one, count, data, output / variant) for variant, one in recipes.items()}
+    if model == "dann":
+        folds = LocationFolds(data, output, folds=count)
+        answers = {variant: folds.answers(variant, one) for variant, one in recipes.items()}
+    else:
+        answers = {variant: _explanations(one, count, data, output / variant) for variant, one in recipes.items()}
     saved = (read_answers(answer_file(results_folder(model), subtask, kind)) for kind in KINDS)
     answers["bundled"] = {key: answer for kind in saved for key, answer in kind.items()}
     only = next(iter(recipes.values())).data.get("kind")
@@ -146,11 +150,11 @@ def _metaphor_scores(recipe: Recipe, data: Path, folder: Path, *, on_dev: bool) 
     return once(folder / "test.json", partial(evaluate_model, str(folder), data=data, dataset=corpus))
 
 
-def _pun_answers(model: str, recipe: Recipe, folds: int, data: Path, folder: Path) -> dict[str, list[str]]:
+def _explanations(recipe: Recipe, folds: int, data: Path, folder: Path) -> dict[str, list[str]]:
     parts = [fold.name for fold in plan_folds(folds=folds, unseen_folds=0)]
-    (train_dann if model == "dann" else train_pun_gloss)(recipe, data, folder, only=parts)
+    train_pun_gloss(recipe, data, folder, only=parts)
     return {
-        key: [answer[1]] if model == "dann" else answer["senses"]
+        key: answer["senses"]
         for part in parts
         for key, answer in read_json(folder / "parts" / f"{part}.json")["answers"].items()
     }

@@ -77,7 +77,7 @@ def train_dann(recipe: Recipe, data: Path, output: Path, *, only: Sequence[str] 
     return close_run(output, record, results[FINAL]["outcome"])
 
 
-def _start(recipe: Recipe, settings: PunData, output: Path) -> Any:
+def start_dann(recipe: Recipe, settings: PunData, output: Path) -> Any:
     """Start a model, and give a new one its gloss table."""
     set_seed(recipe.seed)
     model = start_model(DannForPunLocation, recipe)
@@ -115,7 +115,7 @@ def _train_on_file(recipe: Recipe, settings: PunData, data: Path, output: Path) 
     train = [text for number, text in enumerate(texts) if number not in set(held)]
     # A file of puns alone would teach the model that everything is one.
     sources = [Source.of(train), Source(written_pairs(), min(settings.written_pairs, len(train)))]
-    outcome = fit(DannTask(_start(recipe, settings, output), sources, seed=recipe.seed), recipe, output)
+    outcome = fit(DannTask(start_dann(recipe, settings, output), sources, seed=recipe.seed), recipe, output)
     if not held:
         logger.warning("The file has too few puns or non-puns to set a threshold, so it stays as it was.")
     elif processes().is_main_process:
@@ -174,7 +174,7 @@ class _CorpusRun:
         return self._train(recipe, sources, folder)
 
     def _train(self, recipe: Recipe, sources: Sequence[Source], folder: Path) -> dict[str, Any]:
-        model = _start(recipe, self.settings, self.output)
+        model = start_dann(recipe, self.settings, self.output)
         return fit(DannTask(model, sources, seed=recipe.seed, frozen_states=self.frozen_states), recipe, folder)
 
     def _threshold(self, judge: Judge, sentences: int, *, turn: int) -> float:

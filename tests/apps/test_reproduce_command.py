@@ -1,9 +1,12 @@
+import json
+
 import nltk
 import pytest
 import tiny_corpora
 import yaml
 
 from tropes.eval.meanings import Use, contrast_table, telling_cases
+from tropes.eval.semeval import read_semeval
 from tropes.train.ablations import STUDIES, compare_seeds
 from tropes.train.recipe import change_recipe, load_recipe
 
@@ -60,6 +63,18 @@ def test_a_pun_study_stands_beside_the_bundled_answers(command, corpora, tmp_pat
     assert "homographic F1" in titles
     assert "heterographic" not in titles
     assert [line.split()[0] for line in lines] == ["top-two", "bundled"]
+
+
+def test_a_location_study_answers_for_its_held_out_folds(command, corpora, tmp_path, tiny_encoder):
+    keys = {"frozen_layers": 1, "head_learning_rate": 0.02, "data": {"gloss_encoder": str(tiny_encoder)}}
+    arguments = ("reproduce", "ablation", "sense-counts", corpora, "-o", "runs", "--repeats=2")
+
+    _, *lines = command(*arguments, recipe(tmp_path, tiny_encoder, **keys)).out.splitlines()
+
+    answers = json.loads((tmp_path / "runs/1-senses/parts/folds-0-1.json").read_text())["answers"]
+    assert [line.split()[0] for line in lines] == ["both", "20-senses", "5-senses", "1-senses", "bundled"]
+    assert set(answers) == {row["id"] for row in read_semeval(tmp_path / "data")["location"] if row["fold"] < 2}
+    assert float(lines[0].split()[1]) > 0.5
 
 
 def test_cosines_are_averaged_by_word_and_use():
