@@ -1,5 +1,6 @@
-"""Multiplies by an encoder's frozen weights in int8, forwards and backwards, while its updates train in float32."""
+"""Multiplies by an encoder's frozen weights in int8, forwards and backwards, while its low-rank updates train."""
 
+import copy
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
@@ -15,9 +16,7 @@ Product = Callable[[Tensor], Tensor]
 
 def int8_products(encoder: Any, tokenizer: Any) -> dict[nn.Module, Product]:
     """Return the tuned path's products with gradients, each under the first linear layer that it stands for."""
-    was_training = encoder.training
-    tuned: Any = tune_encoder(encoder.eval(), tokenizer)
-    encoder.train(was_training)
+    tuned: Any = tune_encoder(copy.deepcopy(encoder).float().eval(), tokenizer)
     return {
         linears[0]: _Rounded(forwards, linears)
         for layer, fast in zip(encoder.encoder.layer, tuned.layers, strict=True)
@@ -40,7 +39,7 @@ class _Rounded:
 
     @cached_property
     def backwards(self) -> Product:
-        weight = torch.cat([linear.weight.detach() for linear in self.linears]).T.contiguous()
+        weight = torch.cat([linear.weight.detach() for linear in self.linears]).T.float().contiguous()
         transposed = nn.Linear(1, 1, device="meta")
         transposed.weight, transposed.bias = nn.Parameter(weight), nn.Parameter(torch.zeros(len(weight)))
         return PerTokenLinear(transposed)
@@ -52,8 +51,12 @@ class _StraightThrough(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, inputs: Tensor, product: _Rounded) -> Tensor:
         context.product = product
-        return product.forwards(inputs.clone())
+        return product.forwards(_copy(inputs)).to(inputs.dtype)
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        return context.product.backwards(gradient.clone(memory_format=torch.contiguous_format)), None
+        return context.product.backwards(_copy(gradient)).to(gradient.dtype), None
+
+
+def _copy(values: Tensor) -> Tensor:
+    return values.to(torch.float32, copy=True, memory_format=torch.contiguous_format)

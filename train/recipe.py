@@ -55,11 +55,10 @@ class Recipe:
 
     def uses_bf16(self, device: torch.device) -> bool:
         """Whether training on a device computes in bfloat16."""
-        is_free = self.precision in ("auto", "int8") and not self.uses_int8(device)
-        return self.precision == "bf16" or (is_free and has_fast_bf16(device))
+        return self.precision == "bf16" or (self.precision != "fp32" and has_fast_bf16(device))
 
     def uses_int8(self, device: torch.device) -> bool:
-        """Whether the frozen weights multiply in int8. Where a device cannot, `int8` means `auto`."""
+        """Whether the frozen weights multiply in int8. All else computes as with `auto`."""
         return self.precision == "int8" and tuned_dtype(device) == torch.int8
 
     def to_yaml(self) -> str:

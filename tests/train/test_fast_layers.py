@@ -60,13 +60,14 @@ def test_dropout_is_as_strong_as_the_stock_layers_and_only_in_training():
 
 @pytest.mark.skipif(not has_onednn(), reason="Int8 needs oneDNN.")
 @pytest.mark.parametrize("keys", [{}, {"frozen_layers": 1}, {"dropout": 0.3}])
-def test_int8_gives_nearly_the_same_states_and_gradients_every_time(tiny_encoder, keys):
+@pytest.mark.parametrize("bf16", [False, True])
+def test_int8_gives_nearly_the_same_states_and_gradients_every_time(tiny_encoder, keys, bf16):
     tokenizer = AutoTokenizer.from_pretrained(tiny_encoder)
     encoder = trainable(sizes={"vocab_size": len(tokenizer)}, **keys)
 
     def flattened(tokenizer):
         torch.manual_seed(1)
-        with fast_layers(encoder, first=0, bf16=False, tokenizer=tokenizer):
+        with fast_layers(encoder, first=0, bf16=bf16, tokenizer=tokenizer):
             states, gradients = states_and_gradients(encoder)
         return states.flatten(), torch.cat([gradient.flatten() for gradient in gradients.values()])
 
@@ -78,9 +79,10 @@ def test_int8_gives_nearly_the_same_states_and_gradients_every_time(tiny_encoder
     assert encoder.training
 
 
-def test_int8_means_auto_on_a_device_without_it(monkeypatch):
-    monkeypatch.setattr("tropes.train.recipe.has_fast_bf16", lambda device: True)
+@pytest.mark.parametrize("has_bf16", [False, True])
+def test_int8_leaves_all_else_to_auto(monkeypatch, has_bf16):
+    monkeypatch.setattr("tropes.train.recipe.has_fast_bf16", lambda device: has_bf16)
     recipe, gpu, cpu = Recipe(precision="int8"), torch.device("mps"), torch.device("cpu")
 
-    assert (recipe.uses_int8(gpu), recipe.uses_bf16(gpu)) == (False, True)
-    assert (recipe.uses_int8(cpu), recipe.uses_bf16(cpu)) == (has_onednn(), not has_onednn())
+    assert (recipe.uses_int8(gpu), recipe.uses_bf16(gpu)) == (False, has_bf16)
+    assert (recipe.uses_int8(cpu), recipe.uses_bf16(cpu)) == (has_onednn(), has_bf16)
