@@ -1,0 +1,1 @@
+precision: int8

@@ -1,0 +1,2 @@
+precision: int8
+data: {corpus: vua18}
