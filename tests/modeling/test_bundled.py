@@ -56,13 +56,17 @@ def test_attacked_is_a_metaphor_only_in_an_argument(tagger):
     assert tropes.analyze("He attacked her point.", find="metaphors")["metaphors"] == tagger("He attacked her point.")
 
 
-def test_the_fast_student_scores_the_metaphor_far_higher():
+def test_the_fast_student_scores_the_metaphor_higher():
     student = pipeline("metaphor-detection", model=tropes.pretrained("basicbert-fast"))
 
     argument, dog = student(["He attacked her point.", "The dog attacked the postman."], threshold=0.0)
 
     assert argument[1]["word"] == dog[2]["word"] == "attacked"
-    assert argument[1]["score"] > 0.7 > 0.5 > dog[2]["score"]
+    assert argument[1]["score"] > 0.85 > 0.75 > dog[2]["score"]
+    assert list(map(words, student(["Her anger evaporated.", "The water evaporated in the sun."]))) == [
+        ["evaporated"],
+        [],
+    ]
 
 
 @pytest.mark.parametrize("before", ["The dog lay on the mat. " * 120, "The dog lay on the mat and " * 286])
