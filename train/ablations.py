@@ -60,7 +60,9 @@ _ATTENTIONS: dict[str, dict[str, Any]] = {
     "phonemes": {"model": {"use_senses": False}},
     "bert-with-tags": {"encoder": "google-bert/bert-base-cased", "model": {"head": "tagging"}},
 }
-_SENSE_COUNTS = {"both": {}} | {f"{count}-senses": {"model": {"max_senses": count}} for count in (20, 5, 1)}
+_SENSE_COUNTS: dict[str, dict[str, Any]] = {"both": {}} | {
+    f"{count}-senses": {"model": {"max_senses": count}} for count in (20, 5, 1)
+}
 STUDIES = {
     "heads-vua18": Study(
         "basicbert",
