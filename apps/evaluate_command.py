@@ -20,6 +20,9 @@ def evaluate(
     as_json: Annotated[bool, typer.Option("--json", help="Print every figure as JSON.")] = False,
     dtype: Annotated[str | None, typer.Option(help="float32 scores plain torch instead of the tuned path.")] = None,
     save: Annotated[bool, typer.Option(help="Keep a metaphor model's figures with it, for its model card.")] = False,
+    by_sentence: Annotated[
+        bool, typer.Option("--by-sentence", help="Give a model that reads passages one sentence at a time.")
+    ] = False,
 ) -> None:
     """Score a model on a corpus, or against your own labels."""
     if not data.exists():
@@ -36,7 +39,12 @@ def evaluate(
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Scoring", total=1)
         results = evaluate_model(
-            model, data=data, dataset=dataset, dtype=dtype, progress=lambda share: bar.update(task, completed=share)
+            model,
+            data=data,
+            dataset=dataset,
+            dtype=dtype,
+            progress=lambda share: bar.update(task, completed=share),
+            by_sentence=by_sentence,
         )
     if save and "f1" in results:  # Cross-validation writes a pun model's figures itself.
         save_results(results_folder(model), **{results["dataset"]: results})

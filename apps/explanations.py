@@ -10,7 +10,7 @@ import torch
 from tropes.analysis import Analyzer
 from tropes.batching import map_batches
 from tropes.function_words import is_content_word
-from tropes.text import Word, split_sentences
+from tropes.text import Word, group_sentences
 from tropes.wordnet import WordNetNotFoundError, load_wordnet
 from tropes_apps.settings import CONTENT_TAGS
 from tropes_apps.word_senses import Sense, choose_basic, figurative_keys, look_up
@@ -87,8 +87,9 @@ class Explainer:
     def _windows(self, text: str, findings: list[Finding]) -> Iterator[_Window]:
         """Cut a text as the pipeline did, and keep the parts with a finding."""
         at = {finding["start"]: finding for finding in findings}
-        processor = self.analyzer.metaphor_pipeline.processor
-        for sentence in split_sentences(text):
+        pipeline = self.analyzer.metaphor_pipeline
+        processor = pipeline.processor
+        for sentence in group_sentences(text, words=pipeline.model.config.passage_words):
             if any(word.start in at for word in sentence):
                 for (read, keep), piece in processor.prepare_windows([word.text for word in sentence]):
                     if own := {

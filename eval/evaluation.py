@@ -12,7 +12,13 @@ from tropes.pipeline_base import Progress
 
 
 def evaluate_model(
-    model: str, *, data: Path, dataset: str | None = None, dtype: str | None = None, progress: Progress | None = None
+    model: str,
+    *,
+    data: Path,
+    dataset: str | None = None,
+    dtype: str | None = None,
+    progress: Progress | None = None,
+    by_sentence: bool = False,
 ) -> dict[str, Any]:
     """Score a model, and return its figures with the name of the `dataset`.
 
@@ -22,6 +28,7 @@ def evaluate_model(
         dataset: Which corpus of the folder. By default VUA20 for metaphors and SemEval for puns.
         dtype: As for `pipeline`. By default the tuned path is scored.
         progress: Called with the share of the work that is done.
+        by_sentence: Give a model that reads passages one sentence of the corpus at a time.
     """
     kind = load_config(model).model_type
     suitable = list(READERS) if kind == "basicbert" else ["semeval"]
@@ -32,7 +39,9 @@ def evaluate_model(
         return {"dataset": dataset} | rescore_answers(results_folder(model), data, model_type=kind)
     pipeline = load_pipeline(model, kind, dtype=dtype)
     if not data.is_file():
-        return {"dataset": dataset} | evaluate_corpus(pipeline, dataset, data, progress=progress)
+        return {"dataset": dataset} | evaluate_corpus(
+            pipeline, dataset, data, progress=progress, by_sentence=by_sentence
+        )
     if kind != "basicbert":
         return {"dataset": data.name} | evaluate_own_puns(pipeline, data)
     from tropes.eval.labelled_words import read_labelled_words

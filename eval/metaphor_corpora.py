@@ -50,6 +50,18 @@ def to_dataset(rows: Sequence[Row]) -> Dataset:
     return Dataset.from_dict({name: [row[name] for row in rows] for name in FEATURES}, features=FEATURES)
 
 
+def join_sentences(rows: list[Row], *, words: int) -> list[Row]:
+    """Join the neighbouring rows of each text, as long as they stay within a number of words."""
+    joined: list[Row] = []
+    for row in rows:
+        last = joined[-1] if joined else None
+        if last and last["text_id"] == row["text_id"] and len(last["words"]) + len(row["words"]) <= words:
+            joined[-1] = last | {name: last[name] + values for name, values in row.items() if isinstance(values, list)}
+        else:
+            joined.append(row)
+    return joined
+
+
 def read_vua18(data: Path) -> DatasetDict:
     """Read VUA18's `train`, `validation` and `test` files, in which every token is a target."""
     splits = {}
@@ -113,6 +125,8 @@ READERS = {
     "moh-x": read_moh_x,
     "trofi": read_trofi,
 }
+RUNNING_TEXTS = ("vua18", "vua20", "vua-verb")
+"""The corpora whose rows follow on from each other. The others are lists of unrelated sentences."""
 
 
 def _records(path: Path, *columns: str) -> Iterator[list[str]]:

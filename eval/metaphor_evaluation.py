@@ -9,7 +9,7 @@ import numpy as np
 from scipy.stats import spearmanr
 
 from tropes.eval.machine import describe_machine
-from tropes.eval.metaphor_corpora import READERS, Row
+from tropes.eval.metaphor_corpora import READERS, RUNNING_TEXTS, Row, join_sentences
 from tropes.eval.metrics import MetaphorDetection
 from tropes.layers import IGNORED
 from tropes.pipeline_base import Progress
@@ -30,9 +30,16 @@ class _Judged(NamedTuple):
         return self.row[column][self.position]
 
 
-def evaluate_corpus(pipeline: Any, dataset: str, data: Path, *, progress: Progress | None = None) -> dict[str, Any]:
-    """Score a pipeline on the test split of one of `READERS`."""
-    return evaluate_rows(pipeline, read_test_rows(dataset, data), progress=progress)
+def evaluate_corpus(
+    pipeline: Any, dataset: str, data: Path, *, progress: Progress | None = None, by_sentence: bool = False
+) -> dict[str, Any]:
+    """Score a pipeline on the test split of one of `READERS`.
+
+    A model that reads passages gets a corpus of running text in passages, unless `by_sentence` is set.
+    """
+    words = 0 if by_sentence or dataset not in RUNNING_TEXTS else pipeline.model.config.passage_words
+    results = evaluate_rows(pipeline, join_sentences(read_test_rows(dataset, data), words=words), progress=progress)
+    return results | ({"note": f"VUA's texts were read in passages of up to {words} words."} if words else {})
 
 
 def read_test_rows(dataset: str, data: Path) -> list[Row]:

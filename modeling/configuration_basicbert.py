@@ -30,6 +30,8 @@ class BasicBertConfig(TropesConfig):
         novelty_weight: The weight of a rated word's squared novelty error.
         calibration: The slope and intercept that turn a logit into calibrated log odds.
         threshold: The score from which a word is reported.
+        passage_words: The pipeline reads a paragraph's sentences together, up to this many words at a time.
+            With 0 it reads each sentence alone.
     """
 
     model_type = "basicbert"
@@ -52,6 +54,7 @@ class BasicBertConfig(TropesConfig):
         novelty_weight: float = 10.0,
         calibration: tuple[float, float] = (1.0, 0.0),
         threshold: float = 0.5,
+        passage_words: int = 0,
         **kwargs: Any,
     ) -> None:
         if head not in ("linear", "contrast"):
@@ -71,6 +74,7 @@ class BasicBertConfig(TropesConfig):
         self.novelty_weight = novelty_weight
         self.calibration = list(calibration)
         self.threshold = threshold
+        self.passage_words = passage_words
         super().__init__(**kwargs)
 
     @property

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from .configuration_basicbert import POS_TAGS
 from .pipeline_base import TropesPipeline, check_text, check_words, place_in_text
 from .processing_basicbert import Sentence
-from .text import Window, Word, is_word, split_sentences, split_words
+from .text import Window, Word, group_sentences, is_word, split_words
 
 
 class _Document(NamedTuple):
@@ -45,7 +45,7 @@ class MetaphorPipeline(TropesPipeline):
             items = [(item, len(own)) for item, own in parts]
             sentences = [[word for _, own in parts for word in own]]
         else:
-            found = list(split_sentences(check_text(inputs)))
+            found = list(group_sentences(check_text(inputs), words=self.model.config.passage_words))
             words = [word for sentence in found for word in sentence]
             sentences = [[word.text for word in sentence] for sentence in found]
         windows = [pair for sentence in sentences for pair in self.processor.prepare_windows(sentence)]

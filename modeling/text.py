@@ -103,6 +103,20 @@ def split_sentences(text: str) -> Iterator[list[Word]]:
         yield sentence
 
 
+def group_sentences(text: str, *, words: int) -> Iterator[list[Word]]:
+    """Join a paragraph's sentences into passages of up to so many units. A longer sentence stands alone."""
+    passage: list[Word] = []
+    for sentence in split_sentences(text):
+        if passage and (
+            len(passage) + len(sentence) > words or count_line_breaks(text[passage[-1].end : sentence[0].start]) > 1
+        ):
+            yield passage
+            passage = []
+        passage += sentence
+    if passage:
+        yield passage
+
+
 class Window(NamedTuple):
     """A run of items that the encoder reads together, and the part of it whose results are kept."""
 

@@ -5,13 +5,14 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from transformers import set_seed
 
-from tropes.eval.metaphor_corpora import Row, read_vua18, read_vua20
+from tropes.eval.metaphor_corpora import Row, join_sentences, read_vua18, read_vua20
 from tropes.layers import IGNORED
 from tropes.modeling_basicbert import BasicBertForMetaphorDetection
 from tropes.train.adapters import saves_delta, start_model, update_config
@@ -22,7 +23,7 @@ from tropes.train.dictionary import dictionary_rows
 from tropes.train.loop import fit, processes
 from tropes.train.recipe import Recipe, section
 from tropes.train.run_folder import close_run, fingerprint_data, open_run
-from tropes.train.teaching import taught_rows
+from tropes.train.teaching import mean_labels, taught_rows
 
 logger = logging.getLogger(__name__)
 
@@ -43,8 +44,10 @@ class MetaphorData:
         tables_by_stem: Give all the inflections of a word one row of the tables.
         dictionary: Adds basic meanings to the tables: `wordnet` from definitions, `semcor` from tagged sentences.
         passage_words: Join neighbouring sentences, of dev texts too, into passages of up to this many words.
+            The saved model then reads running text in the same way.
         averaged_runs: Train this many times from the same first weights, and save their mean.
         order: Draws another order of batches, and other dropout, for the same first weights.
+        second_teacher: Labels the same sentences as `teacher`, and the student learns their mean score.
     """
 
     corpus: str = "vua20"
@@ -56,6 +59,7 @@ class MetaphorData:
     passage_words: int = 0
     averaged_runs: int = 1
     order: int = 0
+    second_teacher: str = ""
 
 
 def train_basicbert(recipe: Recipe, data: Path, output: Path) -> dict[str, Any]:
@@ -85,14 +89,28 @@ def _start_task(
     dictionary: list[Row] = []
     if not recipe.start_from:
         dictionary = dictionary_rows(settings.dictionary)
-        if settings.teacher:
-            taught = taught_rows(settings.teacher, output / "prepared" / "taught", sentences=settings.taught_sentences)
+        taught = teach(settings, output / "prepared")
     set_seed(recipe.seed)
     model = start_model(BasicBertForMetaphorDetection, recipe)
     if settings.tables_by_stem and not recipe.start_from:
         model.processor.lexicon["by_stem"] = True
+    if settings.passage_words:
+        model.config.passage_words = settings.passage_words
     shares = [taught[epoch :: recipe.epochs] for epoch in range(recipe.epochs)]
     return BasicBertTask(model, train, dev, taught=shares, dictionary=dictionary)
+
+
+def teach(settings: MetaphorData, folder: Path) -> list[Row]:
+    """Return the rows that a recipe's teachers label, if it has any."""
+    if settings.second_teacher and not settings.teacher:
+        raise ValueError("The recipe's data.second_teacher needs a data.teacher.")
+    teachers = {"taught": settings.teacher, "taught-second": settings.second_teacher}
+    rows = [
+        taught_rows(teacher, folder / name, sentences=settings.taught_sentences)
+        for name, teacher in teachers.items()
+        if teacher
+    ]
+    return reduce(mean_labels, rows) if rows else []
 
 
 def _train_and_average(recipe: Recipe, data: Path, output: Path, *, runs: int) -> dict[str, Any]:
@@ -105,18 +123,6 @@ def _train_and_average(recipe: Recipe, data: Path, output: Path, *, runs: int) -
     if processes().is_main_process:
         average_deltas(folders, output)
     return outcomes[0] | {"dev_f1_of_runs": [outcome.get("dev_f1") for outcome in outcomes]}
-
-
-def join_sentences(rows: list[Row], *, words: int) -> list[Row]:
-    """Join the neighbouring rows of each text, as long as they stay within a number of words."""
-    joined: list[Row] = []
-    for row in rows:
-        last = joined[-1] if joined else None
-        if last and last["text_id"] == row["text_id"] and len(last["words"]) + len(row["words"]) <= words:
-            joined[-1] = last | {name: last[name] + values for name, values in row.items() if isinstance(values, list)}
-        else:
-            joined.append(row)
-    return joined
 
 
 def load_rows(data: Path, settings: MetaphorData) -> tuple[list[Row], list[Row]]:

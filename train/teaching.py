@@ -4,6 +4,7 @@ import random
 from collections.abc import Sequence
 from functools import cache, partial
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from accelerate.utils import gather_object
@@ -39,6 +40,14 @@ def taught_rows(teacher: str, folder: Path, *, sentences: int) -> list[Row]:
     for start in tqdm(range(0, len(prose), _SENTENCES_A_FILE), desc="teacher", disable=not processes().is_main_process):
         rows += once(folder / f"{start}.json", partial(label, prose[start : start + _SENTENCES_A_FILE]))
     return rows
+
+
+def mean_labels(first: Sequence[Row], second: Sequence[Row]) -> list[Row]:
+    """Give the first teacher's rows the mean of two teachers' scores. Its tags and novelty stay."""
+    return [
+        one | {"labels": [fmean(pair) for pair in zip(one["labels"], other["labels"], strict=True)]}
+        for one, other in zip(first, second, strict=True)
+    ]
 
 
 def _as_row(findings: Sequence[dict[str, Any]]) -> Row:

@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from tropes.analysis import load_pipeline
+from tropes.eval.metaphor_corpora import join_sentences
 from tropes.eval.metrics import MetaphorDetection
 from tropes.processing_basicbert import table_key
-from tropes.train.basicbert import MetaphorData, join_sentences, load_rows
+from tropes.train.basicbert import MetaphorData, load_rows
 from tropes.train.recipe import Recipe, section
 
 

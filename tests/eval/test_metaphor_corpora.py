@@ -1,4 +1,5 @@
 import pytest
+import tiny
 import tiny_corpora
 from sklearn.metrics import cohen_kappa_score, precision_recall_fscore_support
 from transformers import pipeline
@@ -75,6 +76,22 @@ def test_the_metric_agrees_with_scikit_learn():
     expected = precision_recall_fscore_support(references, predictions, average="binary")[:3]
     assert (scores["precision"], scores["recall"], scores["f1"]) == pytest.approx(expected)
     assert scores["kappa"] == pytest.approx(cohen_kappa_score(references, predictions))
+
+
+def test_only_running_text_is_scored_in_passages(tmp_path, tiny_encoder, tiny_basicbert):
+    data = tiny_corpora.make_vua20(tmp_path)
+    verbs = [("sentence", "verb_idx", "label"), ("Prices soared .", 1, 1), ("Zebras graze .", 1, 0)]
+    tiny_corpora.write_csv(data / "moh-x/MOH-X_formatted_svo_cleaned.csv", verbs)
+    reader = str(tiny.make_basicbert(tmp_path / "reader", tiny_encoder, passage_words=64))
+    plain, joined = (evaluate_model(model, data=data) for model in (str(tiny_basicbert), reader))
+
+    assert (joined["targets"], joined["metaphors"]) == (6, 2)
+    assert joined["calibration"] != plain["calibration"]
+    assert "passages of up to 64 words" in joined["note"]
+    assert evaluate_model(reader, data=data, by_sentence=True) == plain
+    assert evaluate_model(reader, data=data, dataset="moh-x") == evaluate_model(
+        str(tiny_basicbert), data=data, dataset="moh-x"
+    )
 
 
 def test_evaluation_scores_the_pipelines_findings_on_the_targets(tmp_path, tiny_basicbert):

@@ -36,6 +36,19 @@ def test_the_auto_classes_give_a_logit_a_word(tiny_basicbert):
     assert model(**processor(["Prices soared.", "No"], return_tensors="pt")).logits.shape == (2, 3)
 
 
+def test_only_a_model_of_passages_reads_a_sentences_neighbours(tmp_path, tiny_encoder, tagger):
+    folder = tiny.make_basicbert(tmp_path, tiny_encoder, passage_words=64)
+    reader = pipeline("metaphor-detection", model=str(folder), dtype="float32")
+    first, second = "Prices soared.", "Zebras graze."
+    alone = scores(tagger, first) + scores(tagger, second)
+    together = scores(tagger, ["Prices", "soared", ".", "Zebras", "graze", "."], is_split_into_words=True)
+
+    assert scores(tagger, f"{first} {second}") == pytest.approx(alone, abs=1e-5)
+    assert scores(reader, f"{first}\n\n{second}") == pytest.approx(alone, abs=1e-5)
+    assert scores(reader, f"{first} {second}") == pytest.approx(together[:2] + together[3:5], abs=1e-5)
+    assert scores(reader, f"{first} {second}") != pytest.approx(alone, abs=1e-5)
+
+
 def test_a_word_without_literal_examples_falls_back_on_the_word_alone(tiny_basicbert):
     model = AutoModel.from_pretrained(tiny_basicbert)
 

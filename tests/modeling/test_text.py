@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tropes.inflection import stem
 from tropes.pun_text import find_word, read_units, spell_units, split_passages, split_runs
-from tropes.text import is_word, normalize, split_sentences, split_windows, split_words
+from tropes.text import group_sentences, is_word, normalize, split_sentences, split_windows, split_words
 
 AWKWARD = st.lists(
     st.sampled_from([*"an't’s.?!\"-_ \t\n\r5£", "\u200b", "\u0301", "\xa0", "👍", "Mr", "\x1c", "\ud800", "ʼ"])
@@ -61,6 +61,21 @@ def test_windows_keep_each_item_once_and_stay_within_the_limit(sizes, limit):
 )
 def test_words_are_split_as_the_corpus_splits_them(text, expected):
     assert words(text) == expected
+
+
+@given(TEXTS, st.integers(0, 12))
+def test_passages_are_whole_sentences_within_the_limit(text, limit):
+    sentences, passages = list(split_sentences(text)), list(group_sentences(text, words=limit))
+
+    assert [word for passage in passages for word in passage] == split_words(text)
+    assert {passage[0] for passage in passages} <= {sentence[0] for sentence in sentences}
+    assert all(len(passage) <= limit or passage in sentences for passage in passages)
+
+
+def test_a_passage_ends_at_its_limit_or_a_blank_line():
+    passages = group_sentences("Go on. Sit.\nEat. Drink.\n\nSleep.", words=7)
+
+    assert [" ".join(word.text for word in one) for one in passages] == ["Go on . Sit . Eat .", "Drink .", "Sleep ."]
 
 
 def test_invisible_differences_are_normalised_away():

@@ -11,7 +11,7 @@ from transformers import AutoModel, pipeline
 import tropes
 from tropes.eval.metaphor_corpora import read_vua20, sentence_row
 from tropes.train.adapters import start_model
-from tropes.train.basicbert import hold_out, train_basicbert
+from tropes.train.basicbert import MetaphorData, hold_out, teach, train_basicbert
 from tropes.train.basicbert_task import BasicBertTask
 from tropes.train.calibration import best_threshold, fit_calibration
 from tropes.train.recipe import Recipe, load_recipe
@@ -64,6 +64,28 @@ def test_a_shallow_student_learns_from_its_teacher_and_counts_only_real_labels(
     assert len(taught.encoder.encoder.layer) == 1
     assert torch.equal(taught.word_counts, untaught.word_counts)
     assert not torch.equal(taught.classifier.weight, untaught.classifier.weight)
+
+
+def test_two_teachers_give_their_mean_score(tmp_path, tiny_encoder, tiny_basicbert, monkeypatch):
+    monkeypatch.setattr(nltk.data, "path", [str(tiny_corpora.make_semcor(tmp_path / "nltk"))])
+    teachers = [str(tiny_basicbert), str(tiny.make_basicbert(tmp_path / "other", tiny_encoder, head="linear"))]
+
+    (row,) = teach(MetaphorData(teacher=teachers[0], second_teacher=teachers[1], taught_sentences=1), tmp_path)
+
+    first, second = (
+        [
+            one["score"]
+            for one in pipeline("metaphor-detection", model=name)(row["words"], is_split_into_words=True, threshold=0)
+        ]
+        for name in teachers
+    )
+    assert first != pytest.approx(second, abs=1e-3)
+    assert row["labels"] == pytest.approx([(a + b) / 2 for a, b in zip(first, second, strict=True)], abs=1e-4)
+
+
+def test_a_second_teacher_needs_a_first(tmp_path):
+    with pytest.raises(ValueError, match="data.second_teacher needs a data.teacher"):
+        teach(MetaphorData(second_teacher="basicbert"), tmp_path)
 
 
 def test_more_layers_than_the_encoder_has_are_refused(tiny_encoder):

@@ -2,7 +2,7 @@ import nltk
 import pytest
 import tiny_corpora
 import torch
-from transformers import AutoModel
+from transformers import AutoConfig, AutoModel
 
 from tropes.eval.metaphor_corpora import sentence_row
 from tropes.train.ablations import run_study
@@ -66,6 +66,11 @@ def test_an_averaged_model_is_the_mean_of_runs_that_differ(tmp_path, tiny_encode
         gap = (first[name] - second[name]).norm()
         assert (mean[name] - (first[name] + second[name]) / 2).norm() < 0.05 * gap
     assert torch.equal(first["projection.weight"], second["projection.weight"])
+
+
+def test_a_model_trained_on_passages_reads_passages(trials):
+    folder, _ = trials
+    assert [AutoConfig.from_pretrained(folder / f"{name}-0").passage_words for name in ("plain", "passages")] == [0, 64]
 
 
 def test_passages_stay_within_a_text_and_a_length():
