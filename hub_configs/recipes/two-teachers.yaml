@@ -1,0 +1,2 @@
+precision: int8
+data: {teacher: basicbert-large, second_teacher: basicbert, taught_sentences: 30000}
