@@ -74,6 +74,7 @@ def write_card(model: Any, *, repo: str, results: Mapping[str, Any], answers: Se
         "example": facts["examples"][0],
         "answer": _shown(answers[0]) if answers else None,
         "threshold": getattr(config, "threshold", None),
+        "passage_words": getattr(config, "passage_words", None),
         "scores": scores,
         "notes": _notes([results[name] for name in dict.fromkeys(score.dataset for score in scores)]),
         "training": training,

@@ -18,7 +18,6 @@ models:
         The VU Amsterdam corpus follows MIPVU, which marks conventional uses and prepositions, such as "in"
         in "in trouble". A model trained on it does too. Filter by `pos` or `novelty` to set them aside.
       - In a simile it marks the thing compared to, not the word "like".
-      - It reads one sentence at a time, so it can miss a metaphor that only the wider text reveals.
   dann:
     title: DANN for pun detection and location
     summary: Says whether an English text holds a pun, and on which word. Text without one gives `[]`.

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -39,6 +40,15 @@ def test_a_card_takes_its_figures_from_the_results(tiny_basicbert, tmp_path):
     assert "Steen" in card.text and "non-commercial" in card.text
 
 
+@pytest.mark.parametrize(("words", "reach"), [(0, "one sentence"), (48, "up to 48 words of a paragraph")])
+def test_a_card_says_how_much_its_model_reads_at_a_time(tiny_basicbert, tmp_path, words, reach):
+    model = copy_of(tiny_basicbert, tmp_path)
+    config = model / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"passage_words": words}))
+
+    assert re.findall("- It reads (.*) at a time", card_of(model, tmp_path).text) == [reach]
+
+
 def test_a_pun_card_has_a_row_a_subtask_and_its_answers_travel(tiny_dann, tmp_path):
     both = {"homographic": SCORES, "heterographic": SCORES}
     model = copy_of(tiny_dann, tmp_path, semeval={"detection": both, "location": both, "note": "Out-of-fold."})
@@ -47,6 +57,7 @@ def test_a_pun_card_has_a_row_a_subtask_and_its_answers_travel(tiny_dann, tmp_pa
 
     assert len({one.dataset_config for one in card.data.eval_results}) == 4
     assert "Out-of-fold." in card.text and "model-labelled" in card.text
+    assert "miss a metaphor" not in card.text
     assert read_results(tmp_path / "repo" / "results") == read_results(model / "results")
     assert (tmp_path / "repo" / "results" / "location-homographic.txt").read_text() == "text_1 text_1_4\n"
 
