@@ -45,7 +45,9 @@ class MetaphorPipeline(TropesPipeline):
         return findings_as_json(document, document.metaphors)
 
     def _result_shape(self, options: Options) -> object:
-        return [finding_shape(options) | {"pos": str, "novelty": float, "lemma": str}]
+        unit = {"kind": str, "lemma": str, "start": int, "end": int}
+        keys = {"pos": str, "novelty": float, "lemma": str, "salience": float, "kind": str, "signal": str, "unit": unit}
+        return [finding_shape(options) | keys | {"source_domain": str, "target_domain": str}]
 
     def _cut(self, document: Document) -> list[_Piece]:
         return [

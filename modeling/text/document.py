@@ -28,6 +28,7 @@ class Document:
         scored_words: Every word as the metaphor model judges it, a metaphor or not.
         metaphors: Those of them that are reported.
         puns: The puns that are reported.
+        possible_puns: Those that came close. They are shown faintly, and never counted.
     """
 
     text: str
@@ -39,6 +40,7 @@ class Document:
     scored_words: list[Metaphor] = field(default_factory=list, repr=False)
     metaphors: list[Metaphor] = field(default_factory=list)
     puns: list[Pun] = field(default_factory=list)
+    possible_puns: list[Pun] = field(default_factory=list)
 
     @classmethod
     def from_words(cls, items: Sequence[str]) -> Self:
