@@ -27,6 +27,8 @@ class TropesConfig(PreTrainedConfig):
         base_fingerprint: A digest of that encoder's weights. A delta is valid on these alone.
         companions: Further public encoders that the model holds unchanged: the `name` and `fingerprint` of
             each, by the attribute that holds it.
+        parts: Further models of ours that it holds whole and never trains, by attribute. Whole weights include them,
+            and each has its `config` here. A delta has each in a subfolder, or gives the `name` of a bundled one.
         is_delta: Whether the checkpoint is a delta over `base_encoder` rather than whole weights.
         languages: The ISO 639 codes of the languages that it was trained on.
         format_version: The layout of the checkpoint. A release opens every earlier one.
@@ -41,6 +43,7 @@ class TropesConfig(PreTrainedConfig):
         base_encoder: str | None = None,
         base_fingerprint: str | None = None,
         companions: dict[str, dict[str, str]] | None = None,
+        parts: dict[str, Json] | None = None,
         is_delta: bool = False,
         languages: Sequence[str] = ("en",),
         format_version: int = FORMAT_VERSION,
@@ -53,6 +56,7 @@ class TropesConfig(PreTrainedConfig):
             )
         self.encoder_config = copy_encoder_config(encoder_config)
         self.companions = companions or {}
+        self.parts = parts or {}
         self.base_encoder = base_encoder
         self.base_fingerprint = base_fingerprint
         self.is_delta = is_delta

@@ -1,6 +1,7 @@
 """Tells one model from another, whatever its name."""
 
 import hashlib
+import json
 from pathlib import Path
 
 from .bundled import locate
@@ -16,4 +17,7 @@ def model_identity(model: str | Path) -> str:
     for path in [folder / "config.json", *sorted(folder.glob("*.safetensors")), *folder.glob("lexicon.*")]:
         with path.open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
+    config = json.loads((folder / "config.json").read_bytes())
+    for name, part in config.get("parts", {}).items() if config.get("is_delta") else ():
+        digest.update(model_identity(part.get("name") or folder / name).encode())
     return digest.hexdigest()[:16]

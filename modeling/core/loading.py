@@ -36,3 +36,5 @@ def fetch_model(model: str | Path, model_type: str | None = None) -> None:
     encoders = [config.base_encoder, *(one["name"] for one in config.companions.values())] if config.is_delta else []
     if not all(map(is_on_machine, [locate(model), *encoders])):
         load_model(model, model_type)
+    for name, part in config.parts.items() if config.is_delta and Path(locate(model)).is_dir() else ():
+        fetch_model(part.get("name") or Path(locate(model), name))

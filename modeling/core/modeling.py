@@ -1,6 +1,7 @@
 """What the three models share: an encoder, a processor, and loading that never leaves a weight at random."""
 
 import copy
+import json
 import traceback
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -12,6 +13,7 @@ from transformers import AutoModel, PreTrainedModel
 from transformers.pipelines.base import load_model
 
 from ..runtime.tuned_encoder import tune_encoder, with_modules
+from .bundled import pretrained
 from .configuration import TropesConfig
 from .damage import CHECKSUMS, blank_tensor, changed_file, checksum
 from .delta import DELTA_FILE, merge_delta
@@ -27,7 +29,7 @@ from .hub_files import (
 )
 from .pipeline import TropesPipeline
 from .processing import TropesProcessor
-from .remote_code import is_ours, take_push_options, write_remote_code
+from .remote_code import is_ours, take_push_options, without_local_paths, write_remote_code
 
 
 class EncoderStates(TypedDict, total=False):
@@ -49,11 +51,33 @@ class TropesPreTrainedModel(PreTrainedModel):
     supports_gradient_checkpointing = True
     pipeline_dtype: Any = None
     """The `dtype` in the `model_kwargs` of `pipeline`, which tells only the model of it."""
+    folder: Path | None = None
+    """Where its files lie, if it was loaded as a part of a delta."""
 
     def __init__(self, config: TropesConfig) -> None:
         super().__init__(config)
         self.encoder = AutoModel.from_config(config.encoder_config, **encoder_options(config.encoder_config))
         self.processor: Any = None
+        for name, part in config.parts.items():
+            kind = self.part_class(name)
+            self.add_module(name, kind(kind.config_class.from_dict(copy.deepcopy(part["config"]))))
+
+    @classmethod
+    def part_class(cls, name: str) -> Any:
+        """The class of one of `config.parts`: by default the model's own."""
+        return cls
+
+    def attach(self, name: str, part: "TropesPreTrainedModel") -> None:
+        """Hold a loaded model as one of `config.parts`."""
+        self.add_module(name, part.requires_grad_(False).train(False))
+        settings = json.loads(part.config.to_json_string(use_diff=False))
+        self.config.parts = self.config.parts | {name: {"config": without_local_paths(settings)}}
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        for name in self.config.parts:
+            self.get_submodule(name).eval()
+        return self
 
     @classmethod
     def with_new_heads(
@@ -129,7 +153,9 @@ class TropesPreTrainedModel(PreTrainedModel):
 
     def tuned(self) -> Self:
         """Return a faster stand-in for inference. It shares this model's heads, and leaves the model as it is."""
-        return with_modules(self, encoder=tune_encoder(self.encoder, self.processor and self.processor.tokenizer))
+        parts = {name: self.get_submodule(name).tuned() for name in self.config.parts}
+        encoder = tune_encoder(self.encoder, self.processor and self.processor.tokenizer)
+        return with_modules(self, encoder=encoder, **parts)
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: str | Path, *args: Any, **options: Any) -> Self:
@@ -161,7 +187,9 @@ class TropesPreTrainedModel(PreTrainedModel):
             config = copy.deepcopy(config)
         source: str | Path | None = checkpoint
         checksums = config.__dict__.pop(CHECKSUMS, {})
+        apart = {}
         if config.is_delta:
+            apart, config.parts = config.parts, {}
             path = find_file(checkpoint, DELTA_FILE, options)
             options["state_dict"] = merge_delta(path, config, cls.companion_classes, options)
             source, config.is_delta = None, False
@@ -183,7 +211,23 @@ class TropesPreTrainedModel(PreTrainedModel):
             _check_whole(model, checkpoint, checksums, options)
         model.processor = cls.processor_class.from_pretrained(checkpoint, **hub_options(options))
         model.name_or_path = model.config.name_or_path = str(checkpoint)
+        where = hub_options(options)
+        for name in {**config.parts, **apart}:
+            inside = where | {"subfolder": Path(where.get("subfolder", ""), name).as_posix()}
+            if name in apart:
+                place = (pretrained(apart[name]["name"]), where) if "name" in apart[name] else (checkpoint, inside)
+                model.attach(name, cls.load_part(name, place[0], **place[1]).to(model.device, model.dtype))
+            else:
+                part = model.get_submodule(name).requires_grad_(False)
+                part.processor = part.processor_class.from_pretrained(checkpoint, **inside)
         return (model, report) if wants_report else model
+
+    @classmethod
+    def load_part(cls, name: str, checkpoint: str | Path, **where: Any) -> Any:
+        """Load a model for `attach`."""
+        part = cls.part_class(name)._load(checkpoint, **where)
+        part.folder = find_file(checkpoint, "config.json", where).parent
+        return part
 
     def save_pretrained(
         self, save_directory: str | Path, is_main_process: bool = True, *, with_code: bool = True, **options: Any
@@ -210,6 +254,8 @@ class TropesPreTrainedModel(PreTrainedModel):
         recorded.save_pretrained(folder)
         if self.processor is not None:
             self.processor.save_pretrained(folder, with_code=with_code)
+        for name in self.config.parts:
+            self.get_submodule(name).processor.save_pretrained(folder / name, with_code=False)
         if with_code and is_ours(self):
             write_remote_code(self, folder)
         if push:

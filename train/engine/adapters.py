@@ -1,6 +1,7 @@
 """Makes a model trainable, by low-rank updates or whole, and saves the result."""
 
 import copy
+import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -38,7 +39,7 @@ def start_model(model_class: Any, recipe: Recipe, texts: Sequence[str] = (), **c
 def make_trainable(model: Any, recipe: Recipe, *, bf16: bool, on_cpu: bool) -> None:
     """Set the encoder's dropout, freeze its lowest layers, and give the others their low-rank updates."""
     encoder = model.encoder
-    for name in model.config.companions:
+    for name in (*model.config.companions, *model.config.parts):
         model.get_submodule(name).requires_grad_(False)
     for name, module in encoder.named_modules():
         if isinstance(module, nn.Dropout):
@@ -100,13 +101,25 @@ def save_model(model: Any, recipe: Recipe, folder: Path) -> None:
     heads = {
         name: tensor
         for name, tensor in model.state_dict().items()
-        if name.split(".")[0] not in ("encoder", *companions)
+        if name.split(".")[0] not in ("encoder", *companions, *model.config.parts)
     }
     write_delta(folder, heads=heads, updates=updates)
     model.processor.save_pretrained(folder, tokenizer_from=model.config.base_encoder, companions_from=companions)
     config = copy.deepcopy(model.config)
     config.update({"is_delta": True, "architectures": [type(model).__name__], "dtype": torch.float32})
+    # Copies, since a later release may bundle other weights under the same name.
+    config.parts = {name: {} for name in config.parts}
+    for name in config.parts:
+        copy_model(model.get_submodule(name).folder, folder / name)
     config.save_pretrained(folder)
+
+
+def copy_model(source: Path, folder: Path) -> None:
+    """Copy the files that a model is loaded from, and nothing else of a run's."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for pattern in ("*config.json", "*.safetensors", "lexicon.*", "tokenizer.json"):
+        for path in source.glob(pattern):
+            shutil.copyfile(path, folder / path.name)
 
 
 def _merge_updates(model: nn.Module) -> None:

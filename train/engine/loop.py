@@ -124,7 +124,7 @@ def _optimizer(task: Task, recipe: Recipe) -> torch.optim.Optimizer:
 def _changing_state(task: Task) -> dict[str, Tensor]:
     """Everything but the encoder's frozen weights, which would make a checkpoint fifty times the size."""
     frozen = {f"model.encoder.{name}" for name, one in task.model.encoder.named_parameters() if not one.requires_grad}
-    companions = tuple(f"model.{name}." for name in task.model.config.companions)
+    companions = tuple(f"model.{name}." for name in (*task.model.config.companions, *task.model.config.parts))
     state = task.state_dict().items()
     return {
         name: tensor.contiguous() for name, tensor in state if name not in frozen and not name.startswith(companions)
