@@ -16,8 +16,8 @@ setup(
     package_data={
         "tropes": ["py.typed"],
         "tropes.hub_configs": ["*/*"],
-        "tropes.eval": ["results/*/*", "*.tsv"],
-        "tropes.train": ["examples/*"],
+        "tropes.eval": ["results/*/*", "*.tsv", "*/*.tsv"],
+        "tropes.train": ["examples/*", "examples/*/*"],
         "tropes_apps.web": ["assets/*", "assets/*/*"],
     },
     include_package_data=False,

@@ -13,6 +13,7 @@ from tropes.eval.metaphor_corpora import Row, read_vua18, read_vua20, sentence_r
 from tropes.metaphor.examples import split_items
 
 _ENOUGH_TEXTS = 10
+_STAGES = ("corpus", "refine", "heads", "pair")
 
 
 @dataclass(frozen=True)
@@ -25,12 +26,15 @@ class MetaphorData:
     second_teacher: str = ""
     taught_sentences: int = 12_000
     passage_words: int = 0
+    stage: str = "corpus"
 
     def __post_init__(self) -> None:
         if self.corpus not in ("vua18", "vua20"):
             raise ValueError(f"The recipe's data.corpus must be vua20 or vua18, not {self.corpus!r}.")
         if not 0 <= self.dev_share < 1:
             raise ValueError(f"The recipe's data.dev_share must be at least 0 and under 1, not {self.dev_share}.")
+        if self.stage not in _STAGES:
+            raise ValueError(f"The recipe's data.stage must be one of {', '.join(_STAGES)}, not {self.stage!r}.")
         if self.second_teacher and not self.teacher:
             raise ValueError("The recipe's data.second_teacher needs a data.teacher.")
 

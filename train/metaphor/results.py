@@ -22,7 +22,7 @@ _ENOUGH_DEV_METAPHORS = 30
 
 def calibrate(folder: Path, dev: Sequence[Row]) -> Outcome:
     """Fit the saved model's calibration on all dev words, and its threshold on the dev targets."""
-    model = BasicBertForMetaphorDetection.from_pretrained(folder).to(processes().device)
+    model = BasicBertForMetaphorDetection.from_pretrained(folder).to(processes().device).tuned()
     logits, labels, targets = score_examples(model, make_examples(model.processor, dev))
     if min(labels[targets].sum(), (labels == 0).sum()) < _ENOUGH_DEV_METAPHORS:
         logger.warning("The dev data is too small to set a threshold, which stays at %s.", model.config.threshold)

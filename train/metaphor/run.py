@@ -18,8 +18,10 @@ from tropes.train.engine.recipe import Recipe, change_recipe, section
 from tropes.train.engine.run_folder import RunRecord, run_once
 from tropes.train.metaphor.data import MetaphorData, in_units, load_rows
 from tropes.train.metaphor.distilling import taught_rows
+from tropes.train.metaphor.refining import RefiningTask
 from tropes.train.metaphor.results import calibrate
 from tropes.train.metaphor.task import BasicBertTask
+from tropes.train.metaphor.written import read_written
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +48,11 @@ def train(
         model = start_model(BasicBertForMetaphorDetection, recipe, [" ".join(row["words"]) for row in rows])
         model.config.passage_words = settings.passage_words or model.config.passage_words
         shares = [taught[epoch :: recipe.epochs] for epoch in range(recipe.epochs)]
-        outcome = fit(BasicBertTask(model, rows, dev, taught=shares), recipe, output)
+        if settings.stage == "refine":
+            task = RefiningTask(model, rows, [line.row for line in read_written()[0]], epochs=recipe.epochs)
+        else:
+            task = BasicBertTask(model, rows, dev, taught=shares)
+        outcome = fit(task, recipe, output)
         if processes().is_main_process:
             outcome |= calibrate(output, dev) | {"dev_texts": sorted({row["text_id"] for row in dev})}
         return outcome
