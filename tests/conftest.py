@@ -70,3 +70,11 @@ def remote_modules(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("transformers.dynamic_module_utils.HF_MODULES_CACHE", str(tmp_path_factory.mktemp("modules")))
         yield
+
+
+@pytest.fixture(scope="session")
+def tiny_index(tiny_wordnet):
+    """The sense index of `tiny_wordnet`, with random vectors in the space of `tiny_encoder`."""
+    import tiny
+
+    return tiny.make_index(tiny_wordnet)

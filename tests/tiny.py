@@ -95,6 +95,16 @@ def make_pun_gloss(folder, encoder, **settings):
     return save_as_if_trained(model, recipe, folder)
 
 
+def make_index(wordnet):
+    from tropes.lexicon.wordnet import load_wordnet
+    from tropes.train.metaphor_senses.index import build_index, kept_synsets
+
+    reader = load_wordnet(wordnet)
+    synsets = kept_synsets(reader)
+    embeddings = torch.randn(len(synsets), 32, generator=torch.Generator().manual_seed(0))
+    return build_index(reader, synsets, torch.nn.functional.normalize(embeddings).numpy(), width=8)
+
+
 def save_as_if_trained(model, recipe, folder):
     """Save a delta whose updates and heads are large enough for scores to differ."""
     make_trainable(model, recipe, bf16=False, on_cpu=True)

@@ -14,7 +14,8 @@ def model_identity(model: str | Path) -> str:
     if not Path(source).is_dir():  # The Hub's cache names a folder by its commit.
         return folder.name[:16]
     digest = hashlib.sha256()
-    for path in [folder / "config.json", *sorted(folder.glob("*.safetensors")), *folder.glob("lexicon.*")]:
+    patterns = ("config.json", "*.safetensors", "lexicon.*", "*.npz")
+    for path in [path for pattern in patterns for path in sorted(folder.glob(pattern))]:
         with path.open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
     config = json.loads((folder / "config.json").read_bytes())

@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+import re
 import warnings
 import zipfile
 from functools import cache, cached_property, lru_cache
@@ -53,6 +54,23 @@ def fetch_wordnet(folder: str | Path | None = None) -> Path:
     if isinstance(found, str):
         raise WordNetNotFoundError(f"WordNet is not on this machine and could not be downloaded. {found} {WAYS_OUT}")
     return found
+
+
+def definition(synset: Any) -> str:
+    """Return a synset's definition without what NLTK leaves of its examples: semicolons and authors' names."""
+    text = re.sub(r";\s*-.*|;\s*;.*", "", synset.definition())
+    return re.sub(r"[\s;:,]*(?:\be\.g\.)?[\s;:,]*$", "", text).replace("`", "'")
+
+
+def synset_of(wordnet: Any, sense_key: str) -> Any:
+    """Return the synset of a sense key, or `None` if this edition of WordNet lacks it."""
+    name, _, rest = sense_key.partition("%")
+    synsets = (
+        wordnet.synset_from_pos_and_offset(pos, offset)
+        for pos in ["nvara"[int(rest[0]) - 1]]
+        for offset in wordnet._lemma_pos_offset_map.get(name, {}).get(pos, ())
+    )
+    return next((one for one in synsets if any(lemma.key() == sense_key for lemma in one.lemmas())), None)
 
 
 def is_concrete(sense_key: str) -> bool:

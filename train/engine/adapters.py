@@ -117,7 +117,7 @@ def save_model(model: Any, recipe: Recipe, folder: Path) -> None:
 def copy_model(source: Path, folder: Path) -> None:
     """Copy the files that a model is loaded from, and nothing else of a run's."""
     folder.mkdir(parents=True, exist_ok=True)
-    for pattern in ("*config.json", "*.safetensors", "lexicon.*", "tokenizer.json"):
+    for pattern in ("*config.json", "*.safetensors", "lexicon.*", "*.npz", "tokenizer.json"):
         for path in source.glob(pattern):
             shutil.copyfile(path, folder / path.name)
 

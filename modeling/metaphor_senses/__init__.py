@@ -1,0 +1,1 @@
+"""The metaphor interpreter: senses and paraphrases."""
