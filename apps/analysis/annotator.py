@@ -7,6 +7,7 @@ import torch
 
 from tropes.analysis import Analyzer
 from tropes.core.identity import model_identity
+from tropes.core.loading import load_config
 from tropes.lexicon.wordnet import fetch_wordnet
 from tropes.text.document import Document
 from tropes.text.language import foreign_language, language_name
@@ -32,6 +33,12 @@ class Annotator:
             dtype=settings.dtype,
         )
         self.analyzer.fetch(settings.find, explain=settings.explain)
+        config = load_config(settings.model) if "metaphors" in settings.find else None
+        self.source_domains: list[str] = list(getattr(config, "source_domains", ()))
+        self.target_domains: list[str] = list(getattr(config, "target_domains", ()))
+        self.density_error: float | None = getattr(config, "density_error", None)
+        if config:
+            settings.check_domains(self.source_domains, self.target_domains, model="This model")
 
     def __call__(self, documents: Sequence[Document], progress: Callable[[float], None] = lambda share: None) -> None:
         """Annotate documents together. `progress` is told the share that is done."""

@@ -9,6 +9,7 @@ from tropes.core.bundled import bundled_names
 from tropes.core.identity import model_identity
 from tropes.core.loading import load_config
 from tropes_apps.analysis.annotator import Annotator
+from tropes_apps.analysis.criteria import NARROWING
 from tropes_apps.analysis.settings import Settings
 from tropes_apps.study.records import Model, Provenance
 
@@ -34,6 +35,9 @@ def describe(annotator: Annotator) -> Provenance:
         pun_threshold=threshold(settings.pun_threshold, "pun_model"),
         explained=settings.explain_limit if settings.explain else None,
         versions={package: version(package) for package in ("tropes", "transformers", "torch")},
+        source_domains=annotator.source_domains,
+        target_domains=annotator.target_domains,
+        density_error=annotator.density_error,
     )
 
 
@@ -45,7 +49,7 @@ def inherit(study: Provenance, settings: Settings, *, named: Collection[str] = (
     Raises:
         ValueError: Its model lay in a folder, and none is named now.
     """
-    settings = replace(settings, pos=(), content_words=False, min_novelty=None, all_words=False)
+    settings = replace(settings, **{name: getattr(Settings, name) for name in (*NARROWING, "all_words", "striking")})
     if not study.models:
         return settings
     given = {*named, *(one.name for one in fields(Settings) if getattr(settings, one.name) != one.default)}

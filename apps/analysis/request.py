@@ -146,7 +146,8 @@ def _lead(request: Request, settings: Settings, layout: Layout, sources: list[So
         batches = iter([Batch([Document(request.text, "text", "<text>")], [], size)])
     with shards.joined(), closing(_open_output(request, settings, layout, annotator.identities)) as output:
         files = [source.path for source in sources]
-        renderer = layout.renderer(settings, identity=annotator.identities.get("model", ""), paths=files)
+        identity = annotator.identities.get("model", "")
+        renderer = layout.renderer(settings, identity=identity, paths=files, density_error=annotator.density_error)
         run = Run(annotator, renderer, output, size=size)
         run(batches)
         shards.dismiss()

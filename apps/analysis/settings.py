@@ -1,9 +1,13 @@
 """What a run of `tropes analyze` looks for. It is light, so that a wrong option is reported at once."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
+from tropes_apps.analysis.criteria import Criteria, not_learned
+
 if TYPE_CHECKING:
+    from tropes.files.filters import SheetFilters
     from tropes.text.findings import Metaphor
 
 PARTS_OF_SPEECH = {
@@ -27,15 +31,10 @@ PARTS_OF_SPEECH = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class Settings(Criteria):
     """Everything that changes a document's result. `docs/command-line.md` describes each as an option."""
 
-    find: tuple[str, ...] = ("metaphors", "puns")
-    threshold: float | None = None
-    pun_threshold: float | None = None
-    pos: tuple[str, ...] = ()
-    content_words: bool = False
-    min_novelty: float | None = None
+    striking: int | None = None
     explain: bool = False
     explain_limit: int = 1000
     all_words: bool = False
@@ -51,34 +50,39 @@ class Settings:
             ("threshold", self.threshold, 0),
             ("pun-threshold", self.pun_threshold, 0),
             ("min-novelty", self.min_novelty, -1),
+            ("min-salience", self.min_salience, 0),
         )
         for name, value, least in scales:
             if value is not None and not least <= value <= 1:
                 raise ValueError(f"--{name} must be a number from {least} to 1, not {value:g}.")
         if self.dtype not in (None, "float32", "bfloat16", "float16"):
             raise ValueError(f"--dtype must be float32, bfloat16 or float16, not {self.dtype!r}.")
-        if (self.all_words or self.explain) and "metaphors" not in self.find:
-            option = "--explain" if self.explain else "--all-words"
-            raise ValueError(f"{option} is about metaphors, so leave out --find puns.")
+        for option, is_set in (("explain", self.explain), ("all-words", self.all_words), ("striking", self.striking)):
+            if is_set and "metaphors" not in self.find:
+                raise ValueError(f"--{option} is about metaphors, so leave out --find puns.")
         if self.all_words and self.explain:
             raise ValueError("--explain does not go with --all-words. Leave one out.")
 
+    @cached_property
+    def sheet_filters(self) -> "SheetFilters":
+        """The filters as they act on a model's words. Their class lies with the models, for `tropes evaluate`."""
+        from tropes.files.filters import SheetFilters
+
+        return SheetFilters(self.threshold, **self.narrowing())
+
     def keeps(self, metaphor: "Metaphor") -> bool:
-        """Whether a metaphor passes the filters other than the threshold."""
-        if (self.pos and metaphor.pos is None) or (self.min_novelty is not None and metaphor.novelty is None):
-            option = "--pos" if self.pos and metaphor.pos is None else "--min-novelty"
-            raise ValueError(f"This model has not learned what {option} filters by. Leave that option out.")
-        return (
-            (not self.pos or metaphor.pos in self.pos)
-            and (not self.content_words or metaphor.has_content)
-            and (self.min_novelty is None or (metaphor.novelty or 0) >= self.min_novelty)
-        )
+        """Whether a metaphor passes the filters other than the threshold, or `ValueError` if the model cannot say."""
+        for option in self.sheet_filters.unserved(metaphor):
+            raise not_learned(option)
+        if self.striking and metaphor.salience is None:
+            raise not_learned("--striking")
+        return self.sheet_filters.keeps(metaphor)
 
     def describe_filters(self) -> str:
         """Say in words which metaphors are kept, or nothing if all are."""
         filters = {
             f"a score of {self.threshold} or more": self.threshold is not None,
-            f"a novelty of {self.min_novelty} or more": self.min_novelty is not None,
+            **dict.fromkeys(self.qualities(), True),
             "content words": self.content_words,
             " or ".join(PARTS_OF_SPEECH[tag] for tag in self.pos): bool(self.pos),
         }

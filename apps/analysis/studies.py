@@ -6,12 +6,14 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
-from math import isnan
 from pathlib import Path
 from shlex import quote
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from tropes_apps.analysis.criteria import not_learned
 from tropes_apps.analysis.request import Request
 from tropes_apps.analysis.settings import Settings
 from tropes_apps.launch import world_size
@@ -106,7 +108,7 @@ def _analyse(study: Study, request: Request, settings: Settings, sources: list[S
 
     if request.metadata:
         read_rows(request.metadata)
-    settings = inherit(study.provenance, settings, named=request.named)
+    asked, settings = settings, inherit(study.provenance, settings, named=request.named)
     files = [(one, read_batches([one], column=request.column, id_column=request.id_column)) for one in sources]
     size = sum(source.size for source in sources)
     if request.text is not None:
@@ -119,6 +121,8 @@ def _analyse(study: Study, request: Request, settings: Settings, sources: list[S
                 logger.error("Error: %s", problem)
 
         annotator = Annotator(agreed(settings), device=shards.own_device(request.device))
+        if "metaphors" in settings.find:  # Now, since a study that is not kept would be analysed in vain.
+            asked.check_domains(annotator.source_domains, annotator.target_domains, model="This model")
         update = Update(study, annotator, progress=lambda share: bar.show(share * size), complain=complain)
         added = update(files, size=size, paths=request.paths)
         shards.dismiss()
@@ -207,18 +211,25 @@ def choose_view(study: Study, request: Request, settings: Settings) -> tuple[Set
             f"The study has only the puns from a score of {made.pun_threshold:g}. "
             f"Find more with: {again} --pun-threshold {settings.pun_threshold:g}"
         )
-    if "metaphors" in find and (first := next((one for one in study.words() if len(one.start)), None)):
-        lacking = {"--pos": settings.pos and not first.pos[0]}
-        lacking["--min-novelty"] = settings.min_novelty is not None and isnan(first.novelty[0])
-        for option in (option for option, is_lacking in lacking.items() if is_lacking):
-            raise ValueError(f"The study's model has not learned what {option} filters by. Leave that option out.")
-    filters = Filters(
-        find=settings.find,
-        threshold=settings.threshold,
-        pun_threshold=settings.pun_threshold,
-        pos=settings.pos,
-        content_words=settings.content_words,
-        min_novelty=settings.min_novelty,
-        documents=select_documents(study, request.where) if request.where else None,
-    )
-    return replace(settings, find=find), filters
+    if "metaphors" in find:
+        _check_filters(study, settings)
+    documents = select_documents(study, request.where) if request.where else None
+    return replace(settings, find=find), Filters(**settings.criteria(), documents=documents)
+
+
+def _check_filters(study: Study, settings: Settings) -> None:
+    """Refuse a filter on what no word of a study has."""
+    needs = {
+        "--pos": ("pos", settings.pos),
+        "--min-novelty": ("novelty", settings.min_novelty is not None),
+        "--min-salience": ("salience", settings.min_salience is not None),
+        "--striking": ("salience", settings.striking),
+        "--kind": ("kind", settings.kind),
+    }
+    for option, (name, is_asked) in needs.items():
+        columns = (getattr(words, name) for words in study.words())
+        has_it = (~np.isnan(column) if column.dtype.kind == "f" else column for column in columns)
+        if is_asked and not any(map(np.any, has_it)) and any(entry.word_count for entry in study.documents()):
+            raise not_learned(option, "The study's model")
+    if settings.domain or settings.target_domain:
+        settings.check_domains(study.domains(), study.provenance.target_domains, model="The study's model")

@@ -6,8 +6,11 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from tropes_apps.analysis.criteria import NARROWING, read_domains, read_kinds
 from tropes_apps.analysis.request import Request, is_study_file, run_request
 from tropes_apps.analysis.settings import Settings, read_find, read_pos
+from tropes_apps.commands.filter_options import ContentWords, Domain, Kind, MinNovelty, MinSalience, Pos, TargetDomain
+from tropes_apps.exports.chart_names import CHARTS
 from tropes_apps.readers.sources import STDIN
 from tropes_apps.writers.formats import Format, choose_layout
 
@@ -18,7 +21,7 @@ _OUTPUT_HELP = (
     ".xml for TEI, .svg or .png for a chart."
 )
 _NOT_FOR_A_STUDY = (
-    *("pos", "content_words", "min_novelty", "all_words", "density", "semicolons", "named_format"),
+    *(*NARROWING, "striking", "all_words", "density", "semicolons", "named_format"),
     *("where", "by", "over", "chart", "methods"),
 )
 
@@ -48,12 +51,15 @@ def analyze(
         float | None, Option(help="Keep metaphors from this score, 0 to 1. By default the model's own.")
     ] = None,
     pun_threshold: Annotated[float | None, Option(help="The same for puns.")] = None,
-    pos: Annotated[str, Option(help="Keep metaphors of these parts of speech, such as verb,noun.")] = "",
-    content_words: Annotated[
-        bool, Option("--content-words", help="Keep only nouns, verbs, adjectives and adverbs.")
-    ] = False,
-    min_novelty: Annotated[
-        float | None, Option(help="Keep metaphors from this novelty: -1 is worn out, 1 is fresh.")
+    pos: Pos = "",
+    content_words: ContentWords = False,
+    min_novelty: MinNovelty = None,
+    min_salience: MinSalience = None,
+    kind: Kind = None,
+    domain: Domain = None,
+    target_domain: TargetDomain = None,
+    striking: Annotated[
+        int | None, Option(min=0, metavar="N", help="List each document's N most striking metaphors.")
     ] = None,
     explain: Annotated[bool, Option("--explain", help="Give the evidence for each metaphor.")] = False,
     explain_limit: Annotated[
@@ -72,7 +78,7 @@ def analyze(
     ] = None,
     by: Annotated[str | None, Option(help="Group a workbook's or a chart's figures by folder, or a column.")] = None,
     over: Annotated[str | None, Option(help="Give their trend over this column, such as a date.")] = None,
-    chart: Annotated[str | None, Option(help="groups, trend, lemmas, domains or keyness.")] = None,
+    chart: Annotated[str | None, Option(help=f"One of: {', '.join(CHARTS)}.")] = None,
     methods: Annotated[bool, Option("--methods", help="Write a paragraph for a paper's methods.")] = False,
     resume: Annotated[
         bool, Option("--resume", help="Carry on where an interrupted run with the same -o stopped.")
@@ -101,6 +107,11 @@ def analyze(
         pos=read_pos(pos),
         content_words=content_words,
         min_novelty=min_novelty,
+        min_salience=min_salience,
+        kind=read_kinds(kind),
+        domain=read_domains(domain),
+        target_domain=read_domains(target_domain),
+        striking=striking,
         explain=explain,
         explain_limit=explain_limit,
         all_words=all_words,
@@ -153,7 +164,7 @@ def _choose_export(output: Path | None, named: set[str]) -> str | None:
         if ending not in ("", ".txt", ".md"):
             raise ValueError("--methods writes plain text. Leave out -o, or end the name in .txt.")
         export = ".txt"
-    unfit = named.intersection(("all_words", "density", "semicolons", "named_format"))
+    unfit = named.intersection(("striking", "all_words", "density", "semicolons", "named_format"))
     if export and unfit:
         what = "--methods" if "methods" in named else f"a {export} file"
         raise ValueError(f"{_option(min(unfit))} does not go with {what}. Leave it out, or try: -o results.csv")

@@ -9,8 +9,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from tropes_apps.analysis.criteria import read_domains, read_kinds
 from tropes_apps.analysis.request import Request
 from tropes_apps.analysis.settings import Settings, read_pos
+from tropes_apps.commands.filter_options import ContentWords, Domain, Kind, MinNovelty, MinSalience, Pos, TargetDomain
+from tropes_apps.exports.chart_names import CHARTS
 from tropes_apps.mistakes import printable
 
 logger = logging.getLogger(__name__)
@@ -32,19 +35,19 @@ def compare(
             readable=False,
         ),
     ] = None,
-    chart: Annotated[str | None, Option(help="Which to draw: groups, trend, lemmas, domains or keyness.")] = None,
+    chart: Annotated[str | None, Option(help=f"Which to draw: {', '.join(CHARTS)}.")] = None,
     top: Annotated[int, Option(min=1, help="Print so many rows of the longer tables.")] = 10,
     threshold: Annotated[
         float | None, Option(help="Count metaphors from this score, 0 to 1. By default the study's own.")
     ] = None,
     pun_threshold: Annotated[float | None, Option(help="The same for the puns in a workbook.")] = None,
-    pos: Annotated[str, Option(help="Count only these parts of speech, such as verb,noun.")] = "",
-    content_words: Annotated[
-        bool, Option("--content-words", help="Count only nouns, verbs, adjectives and adverbs.")
-    ] = False,
-    min_novelty: Annotated[
-        float | None, Option(help="Count metaphors from this novelty: -1 is worn out, 1 is fresh.")
-    ] = None,
+    pos: Pos = "",
+    content_words: ContentWords = False,
+    min_novelty: MinNovelty = None,
+    min_salience: MinSalience = None,
+    kind: Kind = None,
+    domain: Domain = None,
+    target_domain: TargetDomain = None,
     where: Annotated[
         list[str] | None, Option(metavar="COLUMN=VALUE", help="Keep documents with this metadata. May be repeated.")
     ] = None,
@@ -66,6 +69,10 @@ def compare(
         pos=read_pos(pos),
         content_words=content_words,
         min_novelty=min_novelty,
+        min_salience=min_salience,
+        kind=read_kinds(kind),
+        domain=read_domains(domain),
+        target_domain=read_domains(target_domain),
     )
     request = Request([study], None, None, None, None, False, None, where=where or (), named={"find"})
     with Study(study) as opened:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from tropes_apps.exports.chart_names import CHARTS
 from tropes_apps.study.records import EVERYTHING, Filters
 from tropes_apps.study.store import Study
 from tropes_apps.writers.whole_file import write_whole
@@ -17,7 +18,6 @@ EXPORTS = {
     ".conll": "The same CoNLL-U",
     ".xml": "TEI XML, marked as the VU Amsterdam Metaphor Corpus is",
 }
-CHARTS = ("groups", "trend", "lemmas", "domains", "keyness")
 
 
 def check_export(path: Path, chart: str | None = None) -> str:

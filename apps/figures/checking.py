@@ -39,7 +39,7 @@ def describe_filters(filters: Filters, threshold: float) -> str:
     limits = {
         "content words": filters.content_words,
         listed([f"{PARTS_OF_SPEECH.get(tag, tag)}s" for tag in filters.pos]): bool(filters.pos),
-        f"words with a novelty of {filters.min_novelty} or more": filters.min_novelty is not None,
+        f"words with {listed(filters.qualities())}": bool(filters.qualities()),
     }
     only = ", and only ".join(words for words, is_set in limits.items() if is_set)
     used = threshold if filters.threshold is None else filters.threshold

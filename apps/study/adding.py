@@ -195,6 +195,7 @@ class Update:
             for number, own in self.study.analyses().items():
                 wanted = replace(own, threshold=self._wanted.threshold, pun_threshold=self._wanted.pun_threshold)
                 if own != wanted:
+                    self.study.database.upgrade()
                     record = json.dumps(asdict(wanted))
                     self.study.database.run("UPDATE analyses SET provenance = ? WHERE id = ?", record, number)
 

@@ -1,17 +1,62 @@
-"""One document of a study, with its text and its labels."""
+"""Unpacks a study's words, and shows one document with its text and its labels."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from math import isnan
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tropes_apps.study.records import UNCHECKED, CodedPun, CodedWord, Entry, Evidence, Words
-from tropes_apps.study.schema import TAGS
+from tropes_apps.study.labels import label_words
+from tropes_apps.study.ledger import Span
+from tropes_apps.study.records import (
+    UNCHECKED,
+    CodedPun,
+    CodedUnit,
+    CodedWord,
+    Decision,
+    Entry,
+    Evidence,
+    Filters,
+    Verdict,
+    Words,
+)
+from tropes_apps.study.schema import DETAIL, KIND_NAMES, NO_DETAIL, TAGS, UNIT_NAMES, WORD
 
 _AT_ONCE = 4096
+_STORED = [name for name in Words._fields if name in CodedWord._fields or name.startswith("unit_")]
+
+Packed = tuple[int, int, int, bytes | None, bytes]
+"""A document's id, its text's and its analysis's, and the bytes of its details and of its words."""
+
+
+def unpack(
+    rows: Sequence[Packed],
+    thresholds: Mapping[int, float],
+    by_text: Mapping[int, Mapping[Span, Verdict]],
+    domains: Sequence[str],
+    filters: Filters,
+) -> Words:
+    """Label some documents' words, given each analysis's threshold, each text's verdicts and the domains' names."""
+    documents, texts, analyses, details, packed = zip(*rows, strict=True)
+    sizes = np.fromiter(map(len, packed), np.int64) // WORD.itemsize
+    words = np.frombuffer(b"".join(packed), WORD)
+    more = np.frombuffer(
+        b"".join(own or NO_DETAIL * size for own, size in zip(details, sizes.tolist(), strict=True)), DETAIL
+    )
+    stored = {name: array[name] for array in (words, more) for name in array.dtype.names or ()}
+    stored["unit_kind"] = stored["unit_kind"].copy()  # Every filter reads it, and a column of its own is quicker.
+    stored["document"] = np.repeat(np.array(documents, np.int64), sizes)
+    stored["predicted"] = words["score"] >= np.repeat(np.fromiter(map(thresholds.__getitem__, analyses), float), sizes)
+    decided = [(number, by_text[text]) for number, text in zip(documents, texts, strict=True) if text in by_text]
+    verdicts = {}
+    if len(words) and (spans := [(number << 32 | start, end) for number, own in decided for start, end in own]):
+        wanted, keys = np.array(spans), stored["document"] << 32 | words["start"]
+        found = keys.searchsorted(wanted[:, 0]).clip(max=len(keys) - 1)
+        fits = (keys[found] == wanted[:, 0]) & (words["end"][found] == wanted[:, 1])
+        said = (verdict for _, own in decided for verdict in own.values())
+        verdicts = {index: one for index, one, fit in zip(found.tolist(), said, fits.tolist(), strict=True) if fit}
+    return label_words(stored, verdicts, domains, filters)
 
 
 @dataclass(frozen=True)
@@ -44,31 +89,38 @@ class Reading:
 
     def coded(self, which: NDArray[np.bool_] | NDArray[np.integer] | slice = slice(None)) -> Iterator[CodedWord]:
         """Go through all words, or those that a mask such as `words.marked`, some indices or a slice selects."""
-        words = self.words
-        columns = (words.start, words.end, words.sentence, words.lemma, words.pos, words.has_content, words.score)
-        chosen = np.arange(len(words.start))[which]
+        chosen = np.arange(len(self.words.start))[which]
         for first in range(0, len(chosen), _AT_ONCE):
-            part = chosen[first : first + _AT_ONCE]
-            cells = [
-                one[part].tolist() for one in (*columns, words.novelty, words.predicted, words.label, words.marked)
-            ]
-            for index, row in zip(part.tolist(), zip(*cells, strict=True), strict=True):
-                start, end, sentence, lemma, pos, has_content, score, novelty, predicted, label, marked = row
-                verdict = words.verdicts.get(index, UNCHECKED)
-                yield CodedWord(
-                    self.text[start:end],
-                    start,
-                    end,
-                    sentence,
-                    self.spellings[lemma],
-                    TAGS[pos],
-                    has_content,
-                    None if isnan(score) else score,
-                    None if isnan(novelty) else novelty,
-                    predicted,
-                    label,
-                    marked,
-                    verdict.kind if label else None,
-                    verdict.domain if label else None,
-                    verdict,
-                )
+            columns = self._columns(chosen[first : first + _AT_ONCE])
+            yield from map(CodedWord, *(columns[name] for name in CodedWord._fields))
+
+    def counted(self) -> Iterator[CodedWord]:
+        """Go through the marks that count. The verdict on a unit has the decisions on all of its words."""
+        words = self.words
+        decisions: dict[int, list[Decision]] = {}
+        for index, verdict in sorted(words.verdicts.items()):
+            if words.unit_kind[index]:
+                decisions.setdefault(int(words.unit_start[index]), []).extend(verdict.decisions)
+        for word in self.coded(words.counted):
+            own = decisions.get(word.unit.start) if word.unit else None
+            yield word._replace(verdict=word.verdict._replace(decisions=tuple(own))) if own else word
+
+    def _columns(self, at: NDArray[np.intp]) -> dict[str, list]:
+        """Return each field of `CodedWord` for some words."""
+        words, spellings, domains = self.words, self.spellings, self.words.domain_names
+        cells = {name: getattr(words, name)[at].tolist() for name in _STORED}
+        names = {"lemma": spellings, "pos": TAGS, "kind": KIND_NAMES, "model_kind": KIND_NAMES}
+        for name, known in (names | dict.fromkeys(("domain", "model_domain", "target_domain"), domains)).items():
+            cells[name] = list(map(known.__getitem__, cells[name]))
+        for name in ("score", "novelty", "salience"):
+            cells[name] = [value if value == value else None for value in cells[name]]
+        units = zip(*(cells[f"unit_{name}"] for name in CodedUnit._fields), strict=True)
+        return cells | {
+            "word": [self.text[start:end] for start, end in zip(cells["start"], cells["end"], strict=True)],
+            "signal": [spellings[number] or None for number in cells["signal"]],
+            "unit": [
+                CodedUnit(name, spellings[lemma], start, end) if (name := UNIT_NAMES[kind]) else None
+                for kind, lemma, start, end in units
+            ],
+            "verdict": [words.verdicts.get(index, UNCHECKED) for index in at.tolist()],
+        }

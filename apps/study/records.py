@@ -1,33 +1,33 @@
 """What goes into a study and what comes out of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tropes_apps.analysis.criteria import Criteria
+
 Figure = Literal["metaphor", "pun"]
 
 FIGURES: tuple[Figure, ...] = ("metaphor", "pun")
+
+# These three are those of `tropes.text.findings`, which cannot be imported without torch.
 KINDS = ("indirect", "direct", "personification")
+UNIT_KINDS = ("phrasal verb", "compound", "idiom")
+STRIKING = 0.5
 
 
 @dataclass(frozen=True, kw_only=True)
-class Filters:
-    """Which words are marked, and in which documents.
+class Filters(Criteria):
+    """Which of a study's words are marked, and in which documents.
 
-    The thresholds stand in for the study's own, and give way to a coder's label. `pos`, `content_words` and
-    `min_novelty` narrow the metaphors, whoever labelled them. `documents` holds ids, and `None` means all.
-    A trope that is not in `find` has no marks.
+    The thresholds stand in for the study's own, and give way to a coder's label. The other filters narrow the
+    metaphors, whoever labelled them. `documents` holds ids, and `None` means all. A trope that is not in `find` has
+    no marks.
     """
 
-    find: tuple[str, ...] = ("metaphors", "puns")
-    threshold: float | None = None
-    pun_threshold: float | None = None
-    pos: tuple[str, ...] = ()
-    content_words: bool = False
-    min_novelty: float | None = None
     documents: frozenset[int] | None = None
 
 
@@ -51,6 +51,8 @@ class Provenance:
         pun_threshold: The same for puns.
         explained: For how many metaphors of a text a contextual sense was chosen. `None` without `--explain`.
         versions: Of tropes and the libraries that ran the models.
+        source_domains: Those that a word could be given, as `target_domains` are. An older model has none.
+        density_error: The metaphor model's measured error in a text's `estimated_density`.
     """
 
     models: Mapping[str, Model] = field(default_factory=dict)
@@ -58,6 +60,9 @@ class Provenance:
     pun_threshold: float = 0.5
     explained: int | None = None
     versions: Mapping[str, str] = field(default_factory=dict)
+    source_domains: Sequence[str] = field(default_factory=list)
+    target_domains: Sequence[str] = field(default_factory=list)
+    density_error: float | None = None
 
     @property
     def find(self) -> tuple[str, ...]:
@@ -92,7 +97,10 @@ class Entry(NamedTuple):
 
 
 class Choice(NamedTuple):
-    """All that a coder now says of a word. It replaces what they said before; with nothing set, it withdraws that."""
+    """All that a coder now says of a word, or of a unit whose span it has.
+
+    It replaces what they said before; with nothing set, it withdraws that.
+    """
 
     document: int
     start: int
@@ -148,7 +156,7 @@ class Verdict(NamedTuple):
     @property
     def note(self) -> str:
         """Everyone's notes, each after its coder's name."""
-        return "; ".join(f"{one.coder}: {one.note}" for one in self.decisions if one.note)
+        return "; ".join(dict.fromkeys(f"{one.coder}: {one.note}" for one in self.decisions if one.note))
 
 
 UNCHECKED = Verdict()
@@ -161,15 +169,23 @@ class Words(NamedTuple):
         document: `Entry.id`.
         sentence: Counted from 0 in each document.
         form: The word in small letters, as an index into `Study.spellings()`.
-        lemma: Another index into those.
+        lemma: Another index into those, as `signal` and `unit_lemma` are. 0 is none.
+        headword: What it is counted under: its unit's lemma, or else its own.
         pos: An index into `schema.TAGS`.
-        score: NaN if no metaphor model ran, as `novelty` may be too.
+        score: NaN if no metaphor model ran, as `novelty` and `salience` may be too.
+        kind: The coders', or else the `model_kind`, as an index into `schema.KIND_NAMES`.
+        domain: The coders' source domain, or else the `model_domain`, as an index into `domain_names`.
+        target_domain: The model's, as another index into those.
+        unit_kind: An index into `schema.UNIT_NAMES`. The unit runs from `unit_start` to `unit_end`.
         predicted: The model's label, at the filters' threshold.
         label: The final decision, else the coders' where they agree, else `predicted`.
-        eligible: Whether the word passes the filters on part of speech, content and novelty.
-        marked: `label` and `eligible`. This is what figures count and exports show.
+        ruled: Whether the label comes from coders, and so holds at any threshold.
+        eligible: Whether the word passes the filters other than the threshold.
+        marked: `label` and `eligible`. This is what exports show.
+        counted: `marked`, but only one word of a unit. This is what figures count.
         checked: Whether someone gave it a label.
-        verdicts: For the words that have a decision, by their index. Kinds and domains are here.
+        verdicts: For the words that have a decision, by their index.
+        domain_names: For these words alone. The first is `None`.
     """
 
     document: NDArray[np.int64]
@@ -178,20 +194,44 @@ class Words(NamedTuple):
     end: NDArray[np.uint32]
     form: NDArray[np.uint32]
     lemma: NDArray[np.uint32]
+    headword: NDArray[np.uint32]
     pos: NDArray[np.uint8]
     has_content: NDArray[np.bool_]
     score: NDArray[np.float64]
     novelty: NDArray[np.float64]
+    salience: NDArray[np.float64]
+    kind: NDArray[np.uint8]
+    model_kind: NDArray[np.uint8]
+    signal: NDArray[np.uint32]
+    domain: NDArray[np.uint32]
+    model_domain: NDArray[np.uint16]
+    target_domain: NDArray[np.uint16]
+    unit_kind: NDArray[np.uint8]
+    unit_lemma: NDArray[np.uint32]
+    unit_start: NDArray[np.uint32]
+    unit_end: NDArray[np.uint32]
     predicted: NDArray[np.bool_]
     label: NDArray[np.bool_]
+    ruled: NDArray[np.bool_]
     eligible: NDArray[np.bool_]
     marked: NDArray[np.bool_]
+    counted: NDArray[np.bool_]
     checked: NDArray[np.bool_]
     verdicts: dict[int, Verdict]
+    domain_names: Sequence[str | None]
+
+
+class CodedUnit(NamedTuple):
+    """A phrasal verb, a compound or an idiom, from its first word to its last."""
+
+    kind: str
+    lemma: str
+    start: int
+    end: int
 
 
 class CodedWord(NamedTuple):
-    """One of `Words`, with its text. `kind` and `domain` are `None` unless it is labelled a metaphor."""
+    """One of `Words`, with its text. It has its kind and domains whether it is `marked` or not."""
 
     word: str
     start: int
@@ -208,15 +248,44 @@ class CodedWord(NamedTuple):
     kind: str | None
     domain: str | None
     verdict: Verdict
+    salience: float | None
+    signal: str | None
+    unit: CodedUnit | None
+    target_domain: str | None
+    model_kind: str | None
+    model_domain: str | None
+    ruled: bool
+    counted: bool
+
+    @property
+    def source_domain(self) -> str | None:
+        return self.domain
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """Where it is shown: over its unit, or else alone."""
+        return (self.unit.start, self.unit.end) if self.unit else (self.start, self.end)
+
+
+class SupportWord(TypedDict):
+    word: str
+    start: int
+    end: int
+
+
+class ScoredWord(TypedDict):
+    word: str
+    score: float
 
 
 class Sense(TypedDict):
-    """A sense of a pun, with its `score`, or of a metaphor, with its `example` and `tagged_uses`."""
+    """A sense of a pun, with its `score` and `support`, or of a metaphor, with its `example` and `tagged_uses`."""
 
     lemma: str
     sense_key: str
     gloss: str
     score: NotRequired[float]
+    support: NotRequired[list[SupportWord]]
     example: NotRequired[str | None]
     tagged_uses: NotRequired[int]
 
@@ -238,10 +307,14 @@ class Evidence(TypedDict):
     basic_sense: Sense | None
     contextual_sense: Sense | None
     reason: str | None
+    paraphrases: NotRequired[list[ScoredWord]]
 
 
 class CodedPun(NamedTuple):
-    """A word that the model or a coder took for a pun. One that only a coder found has no `score`."""
+    """A word that the model or a coder took for a pun. One that only a coder found has no `score`.
+
+    It is `possible` if the model came close to marking it, and no coder has rejected it.
+    """
 
     document: int
     start: int
@@ -250,6 +323,7 @@ class CodedPun(NamedTuple):
     meaning: Meaning | None
     marked: bool
     verdict: Verdict
+    possible: bool = False
 
 
 class Coverage(NamedTuple):

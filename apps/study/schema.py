@@ -1,4 +1,4 @@
-"""The study file's format, which `docs/studies.md` describes. Every later version must still open format 1."""
+"""The study file's format, which `docs/studies.md` describes. Every later version must still open all formats."""
 
 import re
 import sqlite3
@@ -10,12 +10,15 @@ from typing import Any
 
 import numpy as np
 
+from tropes_apps.study.records import KINDS, UNIT_KINDS
+
 SUFFIX = ".tropes"
-FORMAT = 1
+FORMAT = 2
 APPLICATION_ID = int.from_bytes(b"TROP")
 
 TAGS = (None, *"ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split())  # noqa: SIM905
 """The parts of speech by their stored number."""
+KIND_NAMES, UNIT_NAMES = (None, *KINDS), (None, *UNIT_KINDS)
 
 SPAN = np.dtype([("start", "<u4"), ("end", "<u4")])
 WORD = np.dtype(
@@ -26,7 +29,15 @@ WORD = np.dtype(
     ]
 )
 """Words are packed, since Python takes seconds to fetch a million rows and milliseconds to fetch their bytes."""
-WORD_FIELDS = WORD.names or ()
+DETAIL = np.dtype(
+    [
+        *[("salience", "<f8"), ("model_kind", "u1"), ("signal", "<u4")],
+        *[("model_domain", "<u2"), ("target_domain", "<u2")],
+        *[("unit_kind", "u1"), ("unit_lemma", "<u4"), ("unit_start", "<u4"), ("unit_end", "<u4")],
+    ]
+)
+"""What format 2 adds for each word, where the model gives any of it."""
+NO_DETAIL = np.array([(np.nan, *[0] * 8)], DETAIL).tobytes()
 
 _TABLES = """
 CREATE TABLE analyses (id INTEGER PRIMARY KEY, provenance TEXT NOT NULL);
@@ -63,6 +74,12 @@ CREATE TABLE decisions (
 CREATE INDEX decisions_by_word ON decisions (text, start);
 CREATE INDEX decisions_by_action ON decisions (action);
 CREATE INDEX decisions_by_original ON decisions (carried_from) WHERE carried_from IS NOT NULL;
+"""
+_TO_FORMAT_2 = """
+ALTER TABLE scores ADD COLUMN details BLOB;
+ALTER TABLE puns ADD COLUMN is_possible INTEGER NOT NULL DEFAULT 0;
+CREATE TABLE domains (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
+PRAGMA user_version = 2
 """
 _WAIT_SECONDS = 60
 
@@ -152,13 +169,28 @@ class Database:
             finally:
                 self._connection.rollback()
 
+    @property
+    def is_current(self) -> bool:
+        """Whether it has the latest format. Ask inside a transaction, since another program may upgrade it."""
+        return self.value("PRAGMA user_version") == FORMAT
+
+    def upgrade(self) -> None:
+        """Bring it to the latest format, all at once or not at all.
+
+        Only an analysis needs that. So reading and coding leave an older study to the version that made it, too.
+        """
+        with self.transaction():
+            if not self.is_current:
+                for statement in _TO_FORMAT_2.split(";"):
+                    self.run(statement)
+
     def _create(self) -> None:
         with self.transaction():
             if not self.value("SELECT count(*) FROM sqlite_master"):  # Another writer may have come first.
                 for statement in _TABLES.split(";"):
                     self.run(statement)
                 self.run(f"PRAGMA application_id = {APPLICATION_ID}")
-                self.run(f"PRAGMA user_version = {FORMAT}")
+                self.upgrade()
 
     def _check(self) -> None:
         if (version := self.value("PRAGMA user_version")) < 1 or self.value("PRAGMA application_id") != APPLICATION_ID:

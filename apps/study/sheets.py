@@ -101,7 +101,7 @@ def _rows(reading: Reading, words: Iterable[CodedWord]) -> Iterator[tuple[dict[s
     for word in words:
         if word.start not in cells:
             cells = sentence_cells(reading.text, reading.units(word.sentence))
-        yield {**place, **cells[word.start], **context(reading.text, word), "start": word.start, "end": word.end}, word
+        yield {**place, **cells[word.start], **context(reading.text, word.start, word.end)}, word
 
 
 def _describe(decision: Decision) -> str:

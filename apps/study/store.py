@@ -10,9 +10,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from tropes_apps.study.labels import is_marked, label_words
+from tropes_apps.study.labels import is_marked, over_its_unit
 from tropes_apps.study.ledger import Ledger, is_withdrawn, same_slot
-from tropes_apps.study.reading import Reading
+from tropes_apps.study.reading import Packed, Reading, unpack
 from tropes_apps.study.records import (
     EVERYTHING,
     FIGURES,
@@ -28,7 +28,7 @@ from tropes_apps.study.records import (
     Provenance,
     Words,
 )
-from tropes_apps.study.schema import SPAN, WORD, WORD_FIELDS, Database, storable
+from tropes_apps.study.schema import SPAN, WORD, Database, storable
 
 _SCORED = "documents JOIN scores USING (text)"
 _ENTRY = "id, name, source, source_id, is_extracted, metadata, given_metadata, length(words), characters, text"
@@ -99,6 +99,13 @@ class Study:
         """Name the columns of the documents' metadata."""
         return list(dict.fromkeys(name for entry in self.documents() for name in entry.metadata))
 
+    def domains(self) -> list[str]:
+        """Name the source domains that its models can give, and those that its coders have given."""
+        with self.database.lock:
+            verdicts = (one for text in self.ledger.verdicts("metaphor").values() for one in text.values())
+            given = {one.domain for verdict in verdicts for one in verdict.decisions if one.domain}
+        return sorted(given.union(*(analysis.source_domains for analysis in self.analyses().values())))
+
     def text(self, document: int) -> str:
         return self.database.value("SELECT text FROM texts WHERE id = ?", self.entry(document).text_id)
 
@@ -110,10 +117,10 @@ class Study:
             pages = (chosen[first : first + _PAGE_DOCUMENTS] for first in range(0, len(chosen), _PAGE_DOCUMENTS))
         for page in pages:
             among = f"AND id IN ({', '.join(str(int(number)) for number in page)})" if page else ""
-            last, query = 0, f"SELECT id, text, analysis, words FROM {_SCORED} WHERE id > ? {among} ORDER BY id"
+            last, query = 0, f"SELECT id, text, analysis, {{}}, words FROM {_SCORED} WHERE id > ? {among} ORDER BY id"
             while True:
                 with self.database.transaction(writes=False):
-                    if not (rows := self.database.run_up_to(_BATCH_BYTES, query, last)):
+                    if not (rows := self.database.run_up_to(_BATCH_BYTES, query.format(self._added("details")), last)):
                         break
                     last, words = rows[-1][0], self._label(rows, filters)
                 yield words
@@ -128,16 +135,16 @@ class Study:
         run = self.database.run
         with self.database.transaction(writes=False):
             entry = self.entry(document)
-            ((text, analysis, words, sentences, punctuation),) = run(
-                "SELECT texts.text, analysis, words, sentences, punctuation FROM texts JOIN scores ON scores.text = id"
-                " WHERE id = ?",
+            ((text, analysis, details, words, sentences, punctuation),) = run(
+                f"SELECT texts.text, analysis, {self._added('details')}, words, sentences, punctuation"
+                " FROM texts JOIN scores ON scores.text = id WHERE id = ?",
                 entry.text_id,
             )
             explanations = run("SELECT start, explanation FROM explanations WHERE text = ?", entry.text_id)
             return Reading(
                 entry,
                 text,
-                self._label([(document, entry.text_id, analysis, words)], filters),
+                self._label([(document, entry.text_id, analysis, details, words)], filters),
                 np.frombuffer(sentences, SPAN),
                 np.frombuffer(punctuation, SPAN),
                 list(self._puns([(document, entry.text_id, analysis)], filters)),
@@ -169,7 +176,7 @@ class Study:
 
         Args:
             coder: Their name. Case and spacing do not make another coder.
-            choices: Each on one word.
+            choices: Each on one word, or on a unit and so on its words.
             final: Whether they settle these words, whatever any coder says.
             blind: Whether the coder could not see the model's labels.
         """
@@ -181,8 +188,8 @@ class Study:
             verdicts = {figure: self.ledger.verdicts(figure) for figure in FIGURES}
             latest = {}
             for document, own in by_document.items():
-                text = self._text_with(document, own)
-                for one in own:
+                text = self.entry(document).text_id
+                for one in self._on_words(document, own):
                     place = (text, one.figure, one.start, one.end)
                     latest[place] = Decision(0, *place, final, blind, coder, one.label, *_tidy(one))
             changed = []
@@ -212,18 +219,24 @@ class Study:
         known = self.database.run("SELECT DISTINCT coder FROM actions")
         return next((one for (one,) in known if one.casefold() == name.casefold()), name)
 
-    def _text_with(self, document: int, choices: Sequence[Choice]) -> int:
-        """Return a document's text id, or raise `ValueError` unless each choice is on one of its words."""
-        entry = self.entry(document)
-        words = np.frombuffer(self.database.value("SELECT words FROM scores WHERE text = ?", entry.text_id), WORD)
-        starts = words["start"].astype(np.int64)
+    def _on_words(self, document: int, choices: Sequence[Choice]) -> Iterator[Choice]:
+        """Yield a choice for each word, or raise `ValueError` unless each is on a word or a unit of a document."""
+        (words,) = self.words(Filters(documents=frozenset([document])))
+        starts = words.start.astype(np.int64)
         for one in choices:
             index = starts.searchsorted(one.start)
             if one.figure not in FIGURES:
                 raise ValueError(f"A decision is about a metaphor or a pun, not {one.figure!r}.")
-            if index == len(words) or (starts[index], words["end"][index]) != (one.start, one.end):
-                raise ValueError(f"{entry.name} has no word from character {one.start} to {one.end}.")
-        return entry.text_id
+            if index < len(starts) and (starts[index], words.end[index]) == (one.start, one.end):
+                yield one
+            elif spread := list(over_its_unit(words, one)):
+                yield from spread
+            else:
+                raise ValueError(f"{self.entry(document).name} has no word from character {one.start} to {one.end}.")
+
+    def _added(self, column: str) -> str:
+        """Select a column that format 1 lacks."""
+        return column if self.database.is_current else "NULL"
 
     def _pages(self, columns: str, filters: Filters) -> Iterator[list[Any]]:
         """Select columns, of which the first is the id, without holding the file while the caller works."""
@@ -233,42 +246,30 @@ class Study:
             if chosen := rows if filters.documents is None else [row for row in rows if row[0] in filters.documents]:
                 yield chosen
 
-    def _label(self, rows: Sequence[tuple[int, int, int, bytes]], filters: Filters) -> Words:
-        """Unpack and label some documents' words, given each one's id, text, analysis and bytes."""
-        documents, texts, analyses, packed = zip(*rows, strict=True)
-        by_text = self.ledger.verdicts("metaphor")
-        decided = [(number, by_text[text]) for number, text in zip(documents, texts, strict=True) if text in by_text]
-        stored = np.frombuffer(b"".join(packed), WORD)
-        sizes = np.fromiter(map(len, packed), np.int64) // WORD.itemsize
-        owners = np.repeat(np.array(documents, np.int64), sizes)
+    def _label(self, rows: Sequence[Packed], filters: Filters) -> Words:
         given = filters.threshold
         least = {number: one.threshold if given is None else given for number, one in self.analyses().items()}
-        thresholds = np.fromiter(map(least.__getitem__, analyses), np.float64)
-        verdicts = {}
-        if len(stored) and (spans := [(number << 32 | start, end) for number, own in decided for start, end in own]):
-            wanted, keys = np.array(spans), owners << 32 | stored["start"]
-            found = keys.searchsorted(wanted[:, 0]).clip(max=len(keys) - 1)
-            fits = (keys[found] == wanted[:, 0]) & (stored["end"][found] == wanted[:, 1])
-            said = (verdict for _, own in decided for verdict in own.values())
-            verdicts = {index: one for index, one, fit in zip(found.tolist(), said, fits.tolist(), strict=True) if fit}
-        fields = {name: stored[name] for name in WORD_FIELDS}
-        return label_words(fields, owners, stored["score"] >= np.repeat(thresholds, sizes), verdicts, filters)
+        domains = self.database.run("SELECT name FROM domains ORDER BY id") if self.database.is_current else []
+        return unpack(rows, least, self.ledger.verdicts("metaphor"), [name for (name,) in domains], filters)
 
     def _puns(self, page: Sequence[tuple[int, int, int]], filters: Filters) -> Iterator[CodedPun]:
-        found: dict[int, dict[tuple[int, int], tuple[float, str | None]]] = defaultdict(dict)
-        for text, start, end, score, meaning in self.database.run(
-            "SELECT text, start, end, score, meaning FROM puns WHERE text IN (SELECT value FROM json_each(?))",
-            json.dumps([text for _, text, _ in page]),
-        ):
-            found[text][start, end] = score, meaning
-        analyses, by_text = self.analyses(), self.ledger.verdicts("pun")
+        found: dict[int, dict[tuple[int, int], tuple[float, str | None, bool]]] = defaultdict(dict)
+        with self.database.transaction(writes=False):
+            for text, start, end, score, meaning, is_near in self.database.run(
+                f"SELECT text, start, end, score, meaning, {self._added('is_possible')} FROM puns"
+                " WHERE text IN (SELECT value FROM json_each(?))",
+                json.dumps([text for _, text, _ in page]),
+            ):
+                found[text][start, end] = score, meaning, is_near
+        analyses, by_text, is_sought = self.analyses(), self.ledger.verdicts("pun"), "puns" in filters.find
         for document, text, analysis in page:
             threshold = analyses[analysis].pun_threshold if filters.pun_threshold is None else filters.pun_threshold
             own, verdicts = found.get(text, {}), by_text.get(text, {})
             for span in sorted(own.keys() | verdicts.keys()):
-                (score, meaning), verdict = own.get(span, (None, None)), verdicts.get(span, UNCHECKED)
-                marked = "puns" in filters.find and is_marked(verdict, score, threshold)
-                yield CodedPun(document, *span, score, json.loads(meaning) if meaning else None, marked, verdict)
+                (score, meaning, is_near), verdict = own.get(span, (None, None, False)), verdicts.get(span, UNCHECKED)
+                marked = is_sought and is_marked(verdict, None if is_near else score, threshold)
+                possible = is_sought and not marked and score is not None and verdict.label is None
+                yield CodedPun(document, *span, score, meaning and json.loads(meaning), marked, verdict, possible)
 
 
 def _provenance(stored: str) -> Provenance:

@@ -51,24 +51,28 @@ class Layout:
     semicolons: bool = False
     colour: bool = False
 
-    def renderer(self, settings: Settings, *, identity: str = "", paths: Sequence[Path] = ()) -> Renderer:
+    def renderer(
+        self, settings: Settings, *, identity: str = "", paths: Sequence[Path] = (), density_error: float | None = None
+    ) -> Renderer:
+        from tropes_apps.writers.density import Estimator
         from tropes_apps.writers.json_lines import JsonLines
         from tropes_apps.writers.report import Report
         from tropes_apps.writers.spreadsheets import Concordance, Densities
         from tropes_apps.writers.terminal import TerminalView
         from tropes_apps.writers.word_sheet import AllWords
 
+        estimator = Estimator(settings, density_error)
         if self.format == Format.TERMINAL:
             return TerminalView(find=settings.find, colour=self.colour)
         if self.format == Format.JSONL:
-            return JsonLines(find=settings.find)
+            return JsonLines(find=settings.find, striking=settings.striking, estimator=estimator)
         if self.format == Format.HTML:
             return Report(settings, paths=paths)
         if settings.all_words:
             return AllWords(settings, identity=identity, semicolons=self.semicolons)
         if self.density:
-            return Densities(find=settings.find, semicolons=self.semicolons)
-        return Concordance(explain=settings.explain, semicolons=self.semicolons)
+            return Densities(find=settings.find, estimator=estimator, semicolons=self.semicolons)
+        return Concordance(explain=settings.explain, striking=settings.striking, semicolons=self.semicolons)
 
 
 def choose_layout(
@@ -90,6 +94,8 @@ def choose_layout(
         raise ValueError(f"--{for_csv[0]} is for a CSV file, not for {chosen}. Try: -o results.csv")
     if density and (settings.all_words or settings.explain or "metaphors" not in settings.find):
         raise ValueError("--density only counts metaphors. Leave out --all-words, --explain and --find puns.")
+    if settings.striking is not None and (density or settings.all_words or chosen == Format.HTML):
+        raise ValueError("--striking lists metaphors in the terminal, a concordance or JSON lines. Leave it out here.")
     colour = (
         output is None and sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     )

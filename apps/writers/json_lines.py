@@ -3,7 +3,9 @@
 import json
 
 from tropes.text.document import Document
-from tropes_apps.writers.density import density
+from tropes.text.findings import once_a_unit
+from tropes_apps.figures.images import extended_metaphors, most_striking
+from tropes_apps.writers.density import Estimator, density
 
 
 class JsonLines:
@@ -11,13 +13,20 @@ class JsonLines:
 
     head = foot = ""
 
-    def __init__(self, *, find: tuple[str, ...]) -> None:
-        self.find = find
+    def __init__(
+        self, *, find: tuple[str, ...], striking: int | None = None, estimator: Estimator | None = None
+    ) -> None:
+        self.find, self.striking, self.estimator = find, striking, estimator or Estimator()
 
     def render(self, document: Document) -> str:
         line = {"id": document.id, "source": document.source} | document.to_json()
+        line["possible_puns"] = [one.to_json() for one in document.possible_puns]
         if "metaphors" in self.find:
-            line["density"] = density(document)
+            counted = once_a_unit(document.metaphors)
+            line |= {"density": density(document), **self.estimator.cells(document)}
+            line["extended_metaphors"] = [one.to_json() for one in extended_metaphors(counted)]
+            if self.striking is not None:
+                line["striking"] = [one.to_json() for one in most_striking(counted, self.striking)]
         if document.is_extracted:
             line["text"] = document.text
         return json.dumps(line) + "\n"

@@ -8,12 +8,12 @@ from typing import Any
 from tropes.files.tables import guard_formula
 from tropes.lexicon.hyphens import rejoin
 from tropes.text.document import Document
-from tropes.text.findings import Metaphor, Pun
+from tropes.text.findings import Metaphor, Pun, once_a_unit
 from tropes_apps.analysis.settings import PARTS_OF_SPEECH
+from tropes_apps.figures.images import lemma_of, most_striking, span_of
 from tropes_apps.mistakes import one_line
-from tropes_apps.study.records import CodedWord
 from tropes_apps.writers.context import sides
-from tropes_apps.writers.density import density
+from tropes_apps.writers.density import Estimator, density
 
 Cells = Mapping[str, object]
 """A row, by its columns' names."""
@@ -60,10 +60,20 @@ class Spreadsheet:
 
 
 class Concordance(Spreadsheet):
-    """A row for each metaphor and pun, in the order of the text. A study's is `coded`: it has the coders' columns."""
+    """A row for each metaphor and pun, in the order of the text. A unit has one row, from its first word to its last.
 
-    def __init__(self, *, explain: bool = False, coded: bool = False, semicolons: bool = False) -> None:
+    Args:
+        explain: Add the evidence.
+        striking: Give only so many of a document's most striking metaphors, the most salient first.
+        coded: Add a study's columns, which `coding` fills.
+        semicolons: As for `Spreadsheet`.
+    """
+
+    def __init__(
+        self, *, explain: bool = False, striking: int | None = None, coded: bool = False, semicolons: bool = False
+    ) -> None:
         super().__init__(semicolons=semicolons)
+        self.striking = striking
         self.columns = [
             *("source", "id", "start", "end", "type", "left", "word", "right", "pos", "score", "novelty"),
             *("kind", "meaning_1", "meaning_2", "lemma"),
@@ -73,38 +83,58 @@ class Concordance(Spreadsheet):
         if explain:
             self.columns += ["distance", "literal_uses", "metaphorical_uses"]
             self.columns += [f"{sense}_{part}" for sense in ("contextual", "basic") for part in ("meaning", "example")]
+        self.columns += ["salience", "signal", "unit", "source_domain", "target_domain", "paraphrase"]
 
     def rows(self, document: Document) -> Iterator[Cells]:
-        for finding in document.findings:
-            row = finding.to_json() | context(document.text, finding)
-            row |= {"domain": row.get("source_domain"), "checked_by": "; ".join(row.get("checked_by", ()))}
-            if isinstance(finding, Pun):
-                senses = enumerate(finding.meaning.senses if finding.meaning else (), start=1)
-                yield (
-                    row | {"type": "pun"} | {f"meaning_{number}": f"{one.lemma}: {one.gloss}" for number, one in senses}
-                )
-                continue
-            if (explanation := finding.explanation) and finding.contrast:
-                row |= finding.contrast._asdict()
-                for name, sense in (("contextual", explanation.contextual_sense), ("basic", explanation.basic_sense)):
-                    row |= {f"{name}_meaning": sense.gloss, f"{name}_example": sense.example} if sense else {}
-            yield row | {"type": "metaphor"}
+        metaphors = once_a_unit(document.metaphors)
+        findings: Sequence[Metaphor | Pun]
+        if self.striking is None:
+            findings = sorted([*metaphors, *document.puns], key=lambda one: _span(one)[0])
+        else:
+            findings = most_striking(metaphors, self.striking)
+        for finding in findings:
+            own = _pun_cells(finding) if isinstance(finding, Pun) else _metaphor_cells(finding)
+            yield {**finding.to_json(), **context(document.text, *_span(finding)), **own, **self.coding(finding)}
+
+    def coding(self, finding: Metaphor | Pun) -> Cells:
+        return {}
 
 
 class Densities(Spreadsheet):
-    """A row for each document: its counts, and its metaphors per 1,000 words by part of speech."""
+    """A row for each document: its counts, its metaphors per 1,000 words by part of speech, and the estimate."""
 
-    def __init__(self, *, find: Sequence[str], semicolons: bool = False) -> None:
+    def __init__(self, *, find: Sequence[str], estimator: Estimator | None = None, semicolons: bool = False) -> None:
         super().__init__(semicolons=semicolons)
+        self.estimator = estimator or Estimator()
         self.columns = ["source", "id", "words", *find, "per_1000_words", *PARTS_OF_SPEECH]
+        self.columns += ["estimated_density", "estimated_density_error"]
 
     def rows(self, document: Document) -> Iterator[Cells]:
-        counts = {"words": document.word_count, "metaphors": len(document.metaphors), "puns": len(document.puns)}
-        rates = density(document)
-        yield {**counts, **dict.fromkeys(PARTS_OF_SPEECH, 0), **rates, "per_1000_words": rates["all"]}
+        counts = {"metaphors": len(once_a_unit(document.metaphors)), "puns": len(document.puns)}
+        rates = dict.fromkeys(PARTS_OF_SPEECH, 0) | density(document) | self.estimator.cells(document)
+        yield {"words": document.word_count, **counts, **rates, "per_1000_words": rates["all"]}
 
 
-def context(text: str, finding: Metaphor | Pun | CodedWord) -> dict[str, str]:
-    """Return the whole words to the `left` and `right` of a finding, and its `word`, each on one line."""
-    left, right = sides(text, finding.start, finding.end)
-    return {"left": left, "word": rejoin(finding.word), "right": right}
+def context(text: str, start: int, end: int) -> dict[str, object]:
+    """Return a span's offsets, its `word`, and the whole words to its `left` and `right`."""
+    left, right = sides(text, start, end)
+    return {"start": start, "end": end, "left": left, "word": rejoin(text[start:end]), "right": right}
+
+
+def _span(finding: Metaphor | Pun) -> tuple[int, int]:
+    return (finding.start, finding.end) if isinstance(finding, Pun) else span_of(finding)
+
+
+def _pun_cells(pun: Pun) -> Cells:
+    senses = enumerate(pun.meaning.senses if pun.meaning else (), start=1)
+    return {"type": "pun"} | {f"meaning_{number}": f"{one.lemma}: {one.gloss}" for number, one in senses}
+
+
+def _metaphor_cells(metaphor: Metaphor) -> Cells:
+    cells = {"type": "metaphor", "lemma": lemma_of(metaphor), "unit": metaphor.unit.kind if metaphor.unit else None}
+    if explanation := metaphor.explanation:
+        cells |= metaphor.contrast._asdict() if metaphor.contrast else {}
+        cells["paraphrase"] = next((one.word for one in explanation.paraphrases), None)
+        for name, sense in (("contextual", explanation.contextual_sense), ("basic", explanation.basic_sense)):
+            cells |= {f"{name}_meaning": sense.gloss, f"{name}_example": sense.example} if sense else {}
+    return cells

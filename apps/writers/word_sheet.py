@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from tropes.files.filters import SheetFilters
 from tropes.text.document import Document
 from tropes_apps.analysis.settings import Settings
 from tropes_apps.writers.coding_sheet import sentence_cells
@@ -13,7 +12,8 @@ from tropes_apps.writers.spreadsheets import Cells, Spreadsheet, context
 class AllWords(Spreadsheet):
     """A row for each word, with the model's `label`. `tropes.eval.labelled.words` reads it back.
 
-    The label stands again as `model_label`, which shows later whether it was changed.
+    The label stands again as `model_label`, which shows later whether it was changed. The columns `kind` and
+    `domain` are left for a coder to add, so that the model's are never taken for theirs.
 
     Args:
         settings: The run's, whose filters each row records.
@@ -24,11 +24,12 @@ class AllWords(Spreadsheet):
     columns = (
         *("source", "id", "sentence", "left", "word", "right", "label", "checked", "pos", "score", "novelty"),
         *("start", "end", "position", "sentence_words", "model_label", "model", "filters"),
+        *("lemma", "salience", "model_kind", "signal", "unit", "model_domain", "target_domain"),
     )
 
     def __init__(self, settings: Settings, *, identity: str = "", semicolons: bool = False) -> None:
         super().__init__(semicolons=semicolons)
-        filters = SheetFilters(settings.threshold, settings.pos, settings.content_words, settings.min_novelty)
+        filters = settings.sheet_filters
         self._origin = {"model": identity and f"{Path(settings.model).name} {identity}", "filters": str(filters)}
 
     def rows(self, document: Document) -> Iterator[Cells]:
@@ -40,5 +41,6 @@ class AllWords(Spreadsheet):
                 number += place["position"] == 1  # A very long sentence comes in parts.
                 if word := at.get(start):
                     labels = dict.fromkeys(("label", "model_label"), int(start in marked))
-                    cells = word.to_json() | context(document.text, word) | labels | self._origin
-                    yield {**cells, **place, "sentence": number}
+                    cells = word.to_json() | context(document.text, start, word.end) | labels | self._origin
+                    cells |= {"model_kind": word.kind, "model_domain": word.source_domain}
+                    yield {**cells, **place, "sentence": number, "unit": word.unit and word.unit.lemma}

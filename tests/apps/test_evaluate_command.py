@@ -1,6 +1,7 @@
 import csv
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,6 @@ from hypothesis import given, strategies
 
 from tropes.files.filters import SheetFilters
 from tropes.text.findings import Metaphor
-from tropes_apps.analysis.settings import Settings
 from tropes_apps.commands.evaluate import describe
 
 TEXT = "=Yes: prices soared \xad and our ho\xadpes sank \u200b at once. The dog sat at the gate, and she made tea."
@@ -148,20 +148,22 @@ def test_a_share_of_nothing_is_no_zero():
         strategies.sampled_from([(), ("VERB",), ("NOUN", "ADP")]),
         strategies.booleans(),
         strategies.none() | strategies.floats(-1, 1),
+        strategies.none() | strategies.floats(0, 1),
+        strategies.sampled_from([(), ("direct", "personification")]),
+        *[strategies.lists(strategies.text("AÉ ;%", min_size=1), max_size=2).map(tuple)] * 2,
     )
 )
 def test_filters_come_back_from_their_cell(filters):
     assert SheetFilters.from_cell(str(filters), "row 2") == filters
 
 
-@pytest.mark.parametrize("options", [{}, {"pos": ("VERB",)}, {"content_words": True}, {"min_novelty": 0.0}])
-def test_a_sheets_filters_keep_what_the_commands_keep(options):
-    words = [
-        Metaphor(word=word, lemma=word, start=0, end=1, score=0.5, pos=pos, novelty=novelty)
-        for word, pos, novelty in [("have", "VERB", 0.5), ("in", "ADP", -0.5), ("road", "NOUN", 0.0)]
-    ]
+def test_a_sheets_filters_mark_from_their_threshold_and_refuse_a_model_that_cannot_serve_them():
+    word = Metaphor(word="road", lemma="road", start=0, end=4, score=0.5, pos="NOUN", novelty=0.0)
+    knowing = replace(word, salience=0.7, source_domain="JOURNEY")
 
-    marks = [SheetFilters(**options).marks(word, saved_threshold=0.5) for word in words]
+    marks = [SheetFilters(least, domain=(name,)) for least, name in [(None, "JOURNEY"), (0.6, "JOURNEY"), (0, "WAR")]]
 
-    assert marks == list(map(Settings(**options).keeps, words))
-    assert not any(SheetFilters(0.6, **options).marks(word, saved_threshold=0.5) for word in words)
+    assert [one.marks(knowing, saved_threshold=0.5) for one in marks] == [True, False, False]
+    for filters in (marks[0], SheetFilters(min_salience=0), SheetFilters(kind=("direct",))):
+        with pytest.raises(ValueError, match="has not learned"):
+            filters.marks(word, saved_threshold=0.5)

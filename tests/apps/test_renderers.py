@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 from hypothesis import given, strategies
 
-from tropes.text.findings import Contrast, Explanation, Pun, WordSense
+from tropes.text.findings import Contrast, Explanation, WordSense
 from tropes_apps.analysis.settings import Settings
 from tropes_apps.writers.formats import Format, Layout
 from tropes_apps.writers.json_lines import JsonLines
@@ -52,6 +52,7 @@ def test_the_concordance_has_a_row_for_each_finding(marked):
         **{"source": "essay.txt", "id": "essay.txt", "start": "7", "end": "13", "type": "metaphor"},
         **{"left": "Prices", "word": "soared", "right": ". He got the point at once.", "pos": "VERB"},
         **{"score": "0.9", "novelty": "-0.25", "kind": "", "meaning_1": "", "meaning_2": "", "lemma": "soared"},
+        **dict.fromkeys(("salience", "signal", "unit", "source_domain", "target_domain", "paraphrase"), ""),
     }
     assert (point["type"], pun["type"], pun["meaning_2"]) == ("metaphor", "pun", "point: another meaning")
 
@@ -66,7 +67,7 @@ def test_evidence_is_shown_in_the_terminal_and_the_concordance(marked):
 
     row = table(Concordance(explain=True), analysis)[0]
 
-    assert list(row.values())[-7:] == ["0.4", "2", "5", "grow fast", "", "fly high", "gulls soar"]
+    assert list(row.values())[15:22] == ["0.4", "2", "5", "grow fast", "", "fly high", "gulls soar"]
     assert (
         "    soared (verb): 0.40 from its basic meaning; in the corpus 2 literal, 5 metaphorical\n"
         '      here:  grow fast\n      basic: fly high ("gulls soar")\n'
@@ -84,7 +85,7 @@ def test_density_is_counted_by_part_of_speech(marked):
 def test_context_is_whole_words(words):
     side = " ".join(words)
 
-    found = context(f"{side} x {side}", Pun(word="x", start=len(side) + 1, end=len(side) + 2, score=1))
+    found = context(f"{side} x {side}", len(side) + 1, len(side) + 2)
 
     left, right = found["left"].split(), found["right"].split()
     assert left and (left, right) == (words[-len(left) :], words[: len(right)])

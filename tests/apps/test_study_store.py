@@ -52,7 +52,7 @@ def test_a_label_is_the_final_decision_else_the_coders_else_the_models(study: St
     study.decide("B", [choice(study, 1, "soared", True), choice(study, 1, "storm", True, kind="Direct")])
     assert marks(study) == ["soared", "in", "storm", "sank"]
     assert study.coverage() == (15, 2, 0, 1, {"A": 2, "B": 2})
-    assert list(study.read(1).coded())[-1][-3:-1] == ("direct", "WEATHER")
+    assert [(word.kind, word.domain) for word in study.read(1).coded()][-1] == ("direct", "WEATHER")
     study.decide("C", [choice(study, 1, "soared", False)], final=True)
     assert marks(study) == ["in", "storm", "sank"]
 
@@ -99,12 +99,12 @@ def test_documents_with_one_text_share_its_decisions_and_a_removed_one_keeps_the
 
 def test_a_file_that_is_no_study_or_a_newer_one_is_refused_untouched(study: Study, tmp_path: Path) -> None:
     whole = study.path.read_bytes()
-    study.database.run("PRAGMA user_version = 2")
+    study.database.run("PRAGMA user_version = 3")
     with closing(sqlite3.connect(tmp_path / "other.tropes")) as other:
         other.execute("CREATE TABLE notes (text)")
     (tmp_path / "text.tropes").write_text("Prices soared. " * 20)
     (tmp_path / "cut.tropes").write_bytes(whole[: len(whole) // 2])
-    causes = {"s": "format 2.*Upgrade", "other": "not a study", "text": "not a study", "cut": "not copied whole"}
+    causes = {"s": "format 3.*Upgrade", "other": "not a study", "text": "not a study", "cut": "not copied whole"}
     for name, cause in causes.items():
         before = (path := tmp_path / f"{name}.tropes").read_bytes()
         with pytest.raises(ValueError, match=cause):
