@@ -41,6 +41,14 @@ def tiny_basicbert(tmp_path_factory, tiny_encoder):
 
 
 @pytest.fixture(scope="session")
+def tiny_faceted(tmp_path_factory, tiny_basicbert):
+    """The same with random facets."""
+    import tiny
+
+    return tiny.make_faceted(tmp_path_factory.mktemp("faceted"), tiny_basicbert)
+
+
+@pytest.fixture(scope="session")
 def tiny_dann(tmp_path_factory, tiny_encoder):
     """The folder of a random DANN, saved as a delta."""
     import tiny

@@ -72,6 +72,26 @@ def make_basicbert(folder, encoder, **settings):
     return save_as_if_trained(model, recipe, folder)
 
 
+def make_faceted(folder, basicbert):
+    """A BasicBERT with random facets, which takes every listed idiom and every particle for one."""
+    from tropes.metaphor.facets import Facets
+
+    model, recipe = tropes.BasicBertForMetaphorDetection.from_pretrained(basicbert), Recipe(start_from=str(basicbert))
+    widths = dict.fromkeys(("salience", "kind", "signal", "particle", "idiom", "source", "target"), 4)
+    domains = {"source_domains": ["FIRE", "HEIGHT", "WAR", "WATER"], "target_domains": ["ECONOMY", "EMOTION"]}
+    model.config.update({"facet_widths": widths, "lexicon_weight": 20.0, "density_error": 10.0} | domains)
+    torch.manual_seed(0)
+    model.facets = Facets(model.config)
+    for name in ("idiom", "particle"):
+        model.facets[name].output.bias.data += 20
+    model.processor.lexicon |= {
+        "domains": {"attacked": ["WAR"], "attack": ["WAR"], "heat": ["FIRE"], "soared": ["HEIGHT"], "soar": ["HEIGHT"]},
+        "units": {"idiom": ["grasp the nettle"]},
+    }
+    save_model(model, recipe, folder)
+    return folder
+
+
 def make_dann(folder, encoder, **settings):
     recipe = Recipe(
         encoder=str(encoder), lora_rank=2, model={"sense_width": 8, "head_width": 8, "num_synsets": 5, **settings}

@@ -62,3 +62,29 @@ def make_semcor(folder):
         point = f'<wf cmd="done" lemma="point" lexsn="1:06:0{number % 3}::">point</wf><punc>.</punc>'
         (tagged / f"br-a{number:02d}.xml").write_text(f'<s snum="1">{words}{point}</s>')
     return folder
+
+
+def make_span_corpora(folder):
+    """LCC, MAGPIE and the full VU Amsterdam corpus, to go with `make_vua20`. One LCC test text recurs in training."""
+    for split, nouns in {"train": NOUNS[:5] + NOUNS[-1:], "dev": NOUNS[5:7], "test": NOUNS[7:]}.items():
+        attacks, soarings = ([f"The {noun} {rest}" for noun in nouns] for rest in ("attacked taxes.", "soared."))
+        rows = [(text, "[2, 3]", "Metaphor") for text in attacks] + [
+            (text, "[2, 3]", "Non-metaphor") for text in soarings
+        ]
+        write_csv(folder / f"lcc/detection/{split}.csv", [("text", "span1", "label"), *rows])
+        concepts = [(text, "[0, 4]", 11) for text in attacks] + [(attacks[0], "[0, 4]", 84)]
+        write_csv(folder / f"lcc/source/{split}.csv", [("text", "span1", "label"), *concepts])
+    for split, verb in (("dev", "grasped"), ("test", "grasps")):
+        for form, idiom in (("plain", f"{verb} the nettle"), ("marked", "IDgraspthenettleID")):
+            rows = [(f"The {noun} {idiom} at last .", int(number > 6)) for number, noun in enumerate(NOUNS)]
+            write_csv(folder / f"magpie/{form}/{split}.csv", [("sentence_0", "label"), *rows])
+    header = ("Sentence_ID", "Original_Word", "Lemma", "Metaphor", "Type", "Subtype", "MFlag", "xml:id")
+    units = [
+        (f"{text}-part_s{number}", word.lstrip("*"), word.lstrip("*"), "mrw" * word.startswith("*"), "", "", "", "")
+        for text in ("test", *(f"t{text:02d}" for text in range(12)))
+        for number, line in enumerate(MARKED, start=1)
+        for word in line.split()[:-1]
+    ]
+    for genre in ("Academic", "Conversation", "Fiction", "News"):
+        write_csv(folder / f"vuamc/{genre}.csv", [header, *(units if genre == "News" else [])])
+    return folder

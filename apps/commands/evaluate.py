@@ -12,6 +12,7 @@ from tropes_apps.mistakes import printable
 if TYPE_CHECKING:
     from tropes.text.findings import Json
 
+_LEXICAL = ("phrasal_verbs", "direct", "personification")
 _GROUPS = ("by_pos", "by_genre", "by_literal_example", "detection", "location", "interpretation")
 
 
@@ -19,7 +20,11 @@ def evaluate(
     model: Annotated[str, typer.Argument(help="A bundled name, a folder or a Hub id.")],
     data: Data,
     dataset: Annotated[
-        str | None, typer.Option(help="vua18, vua20, vua-verb, moh-x, trofi or semeval. By default vua20 or semeval.")
+        str | None,
+        typer.Option(
+            help="For a metaphor model vua20, the default, or vua18, vua-verb, moh-x, trofi, lcc, magpie or domains. "
+            "For a pun model semeval."
+        ),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print every figure as JSON.")] = False,
     dtype: Annotated[str | None, typer.Option(help="float32 scores plain torch instead of the tuned path.")] = None,
@@ -56,14 +61,18 @@ def evaluate(
             progress=lambda share: bar.update(task, completed=share),
             by_sentence=by_sentence,
         )
-    if save and "f1" in results:  # Cross-validation writes a pun model's figures itself.
+    if save and results.keys() & {"f1", "shares"}:  # Cross-validation writes a pun model's figures itself.
         save_results(results_folder(model), **{results["dataset"]: results})
     typer.echo(json.dumps(results, indent=2) if as_json else printable(describe(results)))
 
 
 def describe(results: "Json") -> str:
     """Lay figures out as a table, in per cent, with a line for each of the rest."""
+    if shares := results.get("shares"):
+        lines = [f"{100 * one['share']:5.1f}% of {one['items']:5,}  {name}" for name, one in shares.items()]
+        return "\n".join([results["dataset"], *lines])
     rows = {"all": results} if "f1" in results else {}
+    rows |= {name.replace("_", " "): results[name] for name in _LEXICAL if name in results}
     for group in _GROUPS:
         rows |= {
             f"{group.removeprefix('by_').replace('_', ' ')}: {name}": one
@@ -79,10 +88,19 @@ def describe(results: "Json") -> str:
         lines.append(f"Cohen's kappa {results['kappa']:.3f}, at a threshold of {results['threshold']}")
     if novelty := results.get("novelty"):
         lines.append(f"Novelty: Spearman {novelty['spearman']:.3f} on {novelty['rated']:,} rated metaphors")
+    if salience := results.get("salience"):
+        lines.append(
+            f"Salience: average precision {salience['average_precision']:.3f} for {salience['fresh']:,} fresh "
+            f"metaphors, against {salience['baseline']:.3f} by score and novelty"
+        )
+    if lemmas := results.get("lemmas"):
+        lines.append(f"Lemmas: {100 * lemmas['accuracy']:.1f}% of {lemmas['words']:,} are the corpus's")
     if density := results.get("density"):
         lines.append(
             f"Density: off by {density['mean_absolute_error']:.1f} metaphors per 1,000 words on average, "
-            f"over {density['texts']} text(s) that average {density['gold_mean']:.1f}"
+            f"over {density['texts']} text(s) that average {density['gold_mean']:.1f}. "
+            f"The estimate is off by {density['estimate_mean_absolute_error']:.1f}, "
+            f"and by {density['estimate_mean_error']:+.1f} with the sign"
         )
     return "\n".join([*lines, results.get("note", "")]).rstrip()
 

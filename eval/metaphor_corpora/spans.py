@@ -23,6 +23,10 @@ class Span(NamedTuple):
     domain: str | None = None
     target: str | None = None
 
+    @property
+    def words(self) -> str:
+        return self.text[self.start : self.end]
+
 
 def read_lcc(data: Path) -> dict[str, list[Span]]:
     """Read LCC's `train`, `dev` and `test` spans, which are metaphors or not. No test text is in the other two."""
@@ -66,6 +70,16 @@ def read_magpie(data: Path) -> dict[str, list[Span]]:
                     splits[split].append(Span(text, start, end, label == "0"))
     tests = {span.text for span in splits["test"]}
     return splits | {"dev": [span for span in splits["dev"] if span.text not in tests]}
+
+
+def read_domain_checks() -> list[Span]:
+    """Read the model-labelled metaphors from fiction and speeches, on which nothing is trained or tuned."""
+    spans = []
+    for line in read_text(Path(__file__).with_name("domain_checks.tsv")).splitlines()[2:]:
+        text, source, target, _ = line.split("\t")
+        start, end = text.index("*"), text.rindex("*") - 1
+        spans.append(Span(text.replace("*", ""), start, end, True, source, None if target == "-" else target))
+    return spans
 
 
 def _detection(data: Path) -> dict[str, list[Span]]:

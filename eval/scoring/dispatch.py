@@ -10,6 +10,7 @@ from tropes.eval.metaphor_corpora import READERS
 from tropes.eval.results_file import results_folder
 from tropes.eval.scoring.metaphors import evaluate_corpus
 from tropes.eval.scoring.puns import evaluate_own_puns, rescore_answers
+from tropes.eval.scoring.spans import SPAN_CORPORA, evaluate_spans
 from tropes.text.findings import Json
 
 
@@ -33,7 +34,7 @@ def evaluate_model(
         by_sentence: Give a model that reads passages one sentence of the corpus at a time.
     """
     kind = load_config(model).model_type
-    suitable = list(READERS) if kind == "basicbert" else ["semeval"]
+    suitable = [*READERS, *SPAN_CORPORA] if kind == "basicbert" else ["semeval"]
     dataset = (dataset or ("vua20" if kind == "basicbert" else "semeval")).lower()
     if dataset not in suitable:
         raise ValueError(f"A {kind} model is scored on {', '.join(suitable)}, not on {dataset!r}.")
@@ -45,4 +46,6 @@ def evaluate_model(
     if kind != "basicbert":
         return {"dataset": dataset} | rescore_answers(results_folder(model), data, model_type=kind)
     pipeline = load_pipeline(model, kind, dtype=dtype)
+    if dataset in SPAN_CORPORA:
+        return {"dataset": dataset} | evaluate_spans(pipeline, dataset, data, progress=progress)
     return {"dataset": dataset} | evaluate_corpus(pipeline, dataset, data, progress=progress, by_sentence=by_sentence)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +13,9 @@ from tropes.core.layers import IGNORED
 from tropes.core.pipeline import Progress
 from tropes.eval.machine import describe_machine
 from tropes.eval.metaphor_corpora import READERS, RUNNING_TEXTS, Row, join_sentences
+from tropes.eval.metaphor_corpora.vuamc import Lexical, has_vuamc, read_vuamc
 from tropes.eval.metrics import LabelScores, score_labels
+from tropes.eval.scoring.lexical import Compared, score_lexical, score_salience
 from tropes.text.document import Document
 from tropes.text.findings import Json, Metaphor
 from tropes.text.words import is_word
@@ -40,7 +43,9 @@ def evaluate_corpus(
     A model that reads passages gets a corpus of running text in passages, unless `by_sentence` is set.
     """
     words = 0 if by_sentence or dataset not in RUNNING_TEXTS else pipeline.model.config.passage_words
-    results = evaluate_rows(pipeline, join_sentences(read_test_rows(dataset, data), words=words), progress=progress)
+    rows = read_test_rows(dataset, data)
+    lexical = list(chain.from_iterable(read_vuamc(data, rows))) if dataset == "vua20" and has_vuamc(data) else []
+    results = evaluate_rows(pipeline, join_sentences(rows, words=words), progress=progress, lexical=lexical)
     return results | ({"note": f"VUA's texts were read in passages of up to {words} words."} if words else {})
 
 
@@ -58,6 +63,7 @@ def evaluate_rows(
     *,
     progress: Progress | None = None,
     is_marked: Callable[[int, int, Metaphor], bool] | None = None,
+    lexical: Sequence[Lexical | None] = (),
 ) -> Json:
     """Score the rows' targets at the model's saved threshold, overall and in groups.
 
@@ -65,6 +71,7 @@ def evaluate_rows(
     error in metaphors per 1,000 words. Those two and the calibration cover all labelled words.
 
     `is_marked` replaces the threshold. It is given a row's index, a word's position in it, and the word's finding.
+    `lexical` has an entry for each word of all rows.
     """
     threshold = pipeline.model.config.threshold
     documents = [Document.from_words(row["words"]) for row in rows]
@@ -95,6 +102,13 @@ def evaluate_rows(
     ):
         correlation = spearmanr([word.finding.novelty for word in rated], [word.gold("novelty") for word in rated])
         results["novelty"] = {"spearman": float(correlation.statistic), "rated": len(rated)}
+    if rated and words[0].finding.salience is not None:
+        results["salience"] = score_salience([word.finding for word in words], [word.gold("novelty") for word in words])
+    if any(lexical) and len(lexical) == len(words):
+        pairs = zip(words, lexical, strict=True)
+        results |= score_lexical(
+            [Compared(one.finding, bool(one.predicted), one.row["text_id"], own) for one, own in pairs]
+        )
     if len(words) == sum(len(row["words"]) for row in rows):
         results["density"] = _density(words)
     return results | {"hardware": describe_machine(pipeline.device)}
@@ -133,13 +147,16 @@ def _density(words: Sequence[_Judged]) -> Json:
     """Compare the metaphors per 1,000 words that the model and the labels give each text."""
     counted = [word for word in words if is_word(word.gold("words"))] or words
     texts = _group(counted, (word.row["text_id"] for word in counted)).values()
-    found, gold = (
-        1000 * np.array([np.mean([(one.predicted, one.gold("labels")) for one in text], axis=0) for text in texts]).T
-    )
+    means = [
+        np.mean([(one.predicted, one.finding.score, one.gold("labels")) for one in text], axis=0) for text in texts
+    ]
+    found, estimated, gold = 1000 * np.array(means).T
     return {
         "texts": len(gold),
         "gold_mean": float(gold.mean()),
         "mean_error": float((found - gold).mean()),
         "mean_absolute_error": float(np.abs(found - gold).mean()),
+        "estimate_mean_error": float((estimated - gold).mean()),
+        "estimate_mean_absolute_error": float(np.abs(estimated - gold).mean()),
         "correlation": float(np.corrcoef(found, gold)[0, 1]) if found.std() and gold.std() else None,
     }

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from transformers import AutoModel, PreTrainedModel
 from transformers.pipelines.base import load_model
 
-from ..runtime.tuned_encoder import tune_encoder, with_modules
+from ..runtime.tuned_encoder import PackedEncoder, tune_encoder, with_modules
 from .bundled import pretrained
 from .configuration import TropesConfig
 from .damage import CHECKSUMS, blank_tensor, changed_file, checksum
@@ -37,6 +37,7 @@ class EncoderStates(TypedDict, total=False):
 
     hidden_states: tuple[Tensor, ...] | None
     attentions: tuple[Tensor, ...] | None
+    tapped: Tensor
 
 
 class TropesPreTrainedModel(PreTrainedModel):
@@ -136,10 +137,12 @@ class TropesPreTrainedModel(PreTrainedModel):
         output_hidden_states: bool | None = None,
         output_attentions: bool | None = None,
         offset_mapping: Tensor | None = None,
+        tap: int | None = None,
     ) -> tuple[Tensor, EncoderStates]:
         """Like `encode`, and also return the `hidden_states` and `attentions` that were asked for.
 
         A model's `forward` passes on the options that it does not name. `offset_mapping` is for the caller alone.
+        With a `tap`, the states after that many layers are returned too, as `tapped`.
         """
         wanted = {"output_hidden_states": output_hidden_states, "output_attentions": output_attentions}
         options: dict[str, object] = {
@@ -147,9 +150,18 @@ class TropesPreTrainedModel(PreTrainedModel):
         }
         if token_type_ids is not None and getattr(self.config.encoder_config, "type_vocab_size", 0) > 1:
             options["token_type_ids"] = token_type_ids
+        is_packed = isinstance(self.encoder, PackedEncoder)
+        gives_states = "output_hidden_states" in options and not is_packed
+        if tap is not None:
+            options |= {"tap": tap} if is_packed else {"output_hidden_states": True}
         output = self.encoder(input_ids=input_ids, attention_mask=attention_mask, **options)
-        inner = EncoderStates(hidden_states=output.hidden_states, attentions=output.attentions)
-        return output.last_hidden_state.to(self.classifier.weight.dtype), inner
+        inner = EncoderStates(
+            hidden_states=output.hidden_states if gives_states else None, attentions=output.attentions
+        )
+        dtype = self.classifier.weight.dtype
+        if tap is not None:
+            inner["tapped"] = output.hidden_states[tap].to(dtype)
+        return output.last_hidden_state.to(dtype), inner
 
     def tuned(self) -> Self:
         """Return a faster stand-in for inference. It shares this model's heads, and leaves the model as it is."""

@@ -1,5 +1,6 @@
 """The settings of BasicBERT."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..core.configuration import TropesConfig
@@ -34,11 +35,22 @@ class BasicBertConfig(TropesConfig):
             With 0 it reads each sentence alone.
         has_pos: Whether the part-of-speech head has learned. If not, a finding's `pos` is `None`.
         has_novelty: The same for the novelty head.
+        density_error: By how many metaphors in 1,000 words the estimated density of a dev text was off: their
+            standard deviation.
+        facet_widths: The hidden width of each facet, by name. With none, their keys in a finding are `None`.
+        source_domains: The names of the `source` facet's classes.
+        target_domains: Likewise.
+        lexicon_weight: What the lexicon's first domain for a lemma adds to that domain's logit.
+        partner_weight: The share of a `partner`'s logit in the model's. A partner is one of the `parts`: another
+            BasicBERT with the same tokenizer, whose facets then stand for the model's own.
     """
 
     model_type = "basicbert"
     # So that `Trainer` predicts the logits alone.
-    keys_to_ignore_at_inference = ["pos_logits", "novelty", "word_vectors", "basic_vectors", "aggregated_vectors"]
+    keys_to_ignore_at_inference = [
+        *("pos_logits", "novelty", "facets"),
+        *("word_vectors", "basic_vectors", "aggregated_vectors"),
+    ]
 
     def __init__(
         self,
@@ -61,6 +73,12 @@ class BasicBertConfig(TropesConfig):
         passage_words: int = 0,
         has_pos: bool = True,
         has_novelty: bool = True,
+        density_error: float | None = None,
+        facet_widths: Mapping[str, int] | None = None,
+        source_domains: Sequence[str] = (),
+        target_domains: Sequence[str] = (),
+        lexicon_weight: float = 0.0,
+        partner_weight: float = 0.5,
         **kwargs: Any,
     ) -> None:
         if head not in ("linear", "contrast"):
@@ -83,6 +101,12 @@ class BasicBertConfig(TropesConfig):
         self.passage_words = passage_words
         self.has_pos = has_pos
         self.has_novelty = has_novelty
+        self.density_error = density_error
+        self.facet_widths = dict(facet_widths or {})
+        self.source_domains = list(source_domains)
+        self.target_domains = list(target_domains)
+        self.lexicon_weight = lexicon_weight
+        self.partner_weight = partner_weight
         super().__init__(**kwargs)
 
     @property

@@ -19,6 +19,7 @@ from ..runtime.tuned_encoder import PackedEncoder
 from ..text.language import likely_language
 from .configuration import POS_TAGS, BasicBertConfig
 from .examples import make_examples, read_rows
+from .facets import Facets, facet_inputs
 from .lone_words import LoneWordEstimate
 from .pipeline import MetaphorPipeline
 from .processing import BasicBertProcessor
@@ -44,6 +45,7 @@ class MetaphorOutput(ModelOutput):
         aggregated_vectors: The word alone.
         hidden_states: The encoder's, if they were asked for.
         attentions: Likewise.
+        facets: The logits of the facets, which `model.facets.apart` divides. Training gives none.
     """
 
     loss: Tensor | None = None
@@ -55,6 +57,7 @@ class MetaphorOutput(ModelOutput):
     aggregated_vectors: Tensor | None = None
     hidden_states: tuple[Tensor, ...] | None = None
     attentions: tuple[Tensor, ...] | None = None
+    facets: Tensor | None = None
 
 
 class Comparison(nn.Module):
@@ -101,6 +104,7 @@ class BasicBertForMetaphorDetection(TropesPreTrainedModel):
         self.classifier = nn.Linear(joined, 1)
         self.novelty_head = nn.Linear(joined, 1)
         self.pos_head = nn.Linear(width, len(POS_TAGS))
+        self.facets = Facets(config)
         self._lone_words: dict[Tokens, Tensor] = {}
         self._estimate: LoneWordEstimate | None = None
         self._follower: Follower | None = None
@@ -173,7 +177,8 @@ class BasicBertForMetaphorDetection(TropesPreTrainedModel):
         entries = None
         if self.training and labels is not None and counts is None:
             entries, basic_vectors, counts = self._from_other_texts(input_ids, attention_mask, word_rows, stem_rows)
-        hidden, inner = self.run_encoder(input_ids, attention_mask, **options)
+        tap = self.config.encoder_config.num_hidden_layers * 2 // 3 if self.facets and not self.training else None
+        hidden, inner = self.run_encoder(input_ids, attention_mask, tap=tap, **options)
         contextual = pool_words(hidden, word_mask)  # Equation 1: (batch, words, width)
         projected = self.project(contextual)
         if counts is None:
@@ -195,6 +200,14 @@ class BasicBertForMetaphorDetection(TropesPreTrainedModel):
         logits = self.classifier(joined).squeeze(-1).float()  # Equation 5
         pos_logits = self.pos_head(contextual).float()
         novelty = self.novelty_head(joined).squeeze(-1).float().div(4).tanh()
+        facets = None
+        if (middle := inner.pop("tapped", None)) is not None:
+            alone, middle = (pool_words(one, word_mask) for one in (self.get_input_embeddings()(input_ids), middle))
+            verdicts = torch.stack([self.scores(logits), novelty], dim=-1)
+            facets = self.facets(facet_inputs(alone, middle, contextual, verdicts, word_mask.any(dim=-1)))
+        if "partner" in self.config.parts:
+            second = self._ask_partner(input_ids, attention_mask, word_mask, word_rows, stem_rows)
+            logits, facets = logits + self.config.partner_weight * second.logits, second.facets
 
         loss = None
         if labels is not None:
@@ -202,7 +215,12 @@ class BasicBertForMetaphorDetection(TropesPreTrainedModel):
             loss = mean_loss(total, labels, num_items_in_batch)
             if self._follower and entries is not None:
                 self._follower.learn(entries, labels, projected)
-        return MetaphorOutput(loss, logits, pos_logits, novelty, projected, basic, aggregated, **inner)
+        return MetaphorOutput(loss, logits, pos_logits, novelty, projected, basic, aggregated, facets=facets, **inner)
+
+    @property
+    def facet_model(self) -> Self:
+        """The model whose facets, domains and lexicon the `facets` of an output go by."""
+        return self.partner if "partner" in self.config.parts else self
 
     def scores(self, logits: Tensor) -> Tensor:
         """Turn `logits` into the calibrated chances that the pipeline shows."""
@@ -270,6 +288,22 @@ class BasicBertForMetaphorDetection(TropesPreTrainedModel):
 
     def __getstate__(self) -> dict[str, object]:
         return super().__getstate__() | {"_lone_words": {}}
+
+    @classmethod
+    def _load(cls, *args: Any, **options: Any) -> Any:
+        loaded = super()._load(*args, **options)
+        # They are in no loss, and several processes would wait for their gradients.
+        (loaded[0] if isinstance(loaded, tuple) else loaded).facets.requires_grad_(False)
+        return loaded
+
+    @torch.no_grad()
+    def _ask_partner(
+        self, input_ids: Tensor, attention_mask: Tensor, word_mask: Tensor, word_rows: Tensor, stem_rows: Tensor
+    ) -> MetaphorOutput:
+        # The two began with one lexicon, to which further training has added words for this model alone.
+        config = self.partner.config
+        rows = word_rows * (word_rows < config.num_words), stem_rows * (stem_rows < config.num_stems)
+        return self.partner(input_ids, attention_mask, word_mask, *rows, return_dict=True)
 
     def _counts(self, word_rows: Tensor, stem_rows: Tensor) -> Tensor:
         return torch.cat([self.word_counts[word_rows], self.stem_counts[stem_rows]], dim=-1)

@@ -1,18 +1,18 @@
 """`pipeline("metaphor-detection")`."""
 
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from itertools import groupby, islice
 from typing import Any, NamedTuple
-
-import torch
 
 from ..core.pipeline import Options, TropesPipeline, finding_shape, findings_as_json
 from ..text.document import Document
-from ..text.findings import Contrast, Json, Metaphor
+from ..text.findings import Json
 from ..text.windows import Window
 from ..text.words import Word, is_word
-from .configuration import POS_TAGS
 from .spelling import Sentence
+from .units import name_signals, tie_units
+from .verdicts import Verdict, judge
 
 
 class _Piece(NamedTuple):
@@ -30,7 +30,8 @@ class _Piece(NamedTuple):
 class MetaphorPipeline(TropesPipeline):
     """Finds the words of a text that are used metaphorically.
 
-    A finding has `entity_group`, `word`, `start`, `end`, `score`, `pos`, `novelty` and `lemma`.
+    A finding has `entity_group`, `word`, `start`, `end`, `score`, `pos`, `novelty`, `lemma`, `salience`, `kind`,
+    `signal`, `unit`, `source_domain` and `target_domain`.
 
     Options:
         threshold: The score from which a word is reported. The default is saved with the model.
@@ -42,7 +43,11 @@ class MetaphorPipeline(TropesPipeline):
     options = ("threshold", "is_split_into_words")
 
     def postprocess(self, document: Document, **options: Any) -> list[Json]:
-        return findings_as_json(document, document.metaphors)
+        results = findings_as_json(document, document.metaphors)
+        starts = [item.start for item in document.items or ()]
+        for unit in (one["unit"] for one in results if one["unit"] and starts):  # It then spans items.
+            unit |= {"start": bisect_right(starts, unit["start"]) - 1, "end": bisect_left(starts, unit["end"])}
+        return results
 
     def _result_shape(self, options: Options) -> object:
         unit = {"kind": str, "lemma": str, "start": int, "end": int}
@@ -68,40 +73,23 @@ class MetaphorPipeline(TropesPipeline):
         tokenizer = self.processor.tokenizer
         self.runner.remember_words(unknown, first=tokenizer.cls_token_id, last=tokenizer.sep_token_id)
 
-    def _forward(self, pieces: list[_Piece]) -> Iterable[list[Metaphor]]:
+    def _forward(self, pieces: list[_Piece]) -> Iterable[list[Verdict]]:
         inputs = self._on_device(self.processor.collate([piece.sentence for piece in pieces]))
-        output = self.runner(**inputs)
-        columns = (
-            self.model.scores(output.logits),
-            output.pos_logits.argmax(dim=-1),
-            output.novelty,
-            1 - torch.cosine_similarity(output.word_vectors.float(), output.basic_vectors.float(), dim=-1),
-            self.model.word_counts[inputs["word_rows"]],
-        )
-        rows = zip(*(column.tolist() for column in columns), strict=True)
-        return [list(self._judge(piece, list(zip(*row, strict=True)))) for piece, row in zip(pieces, rows, strict=True)]
-
-    def _judge(self, piece: _Piece, verdicts: list[tuple[Any, ...]]) -> Iterator[Metaphor]:
-        config = self.model.config
-        for index in piece.window.keep:
-            word, start, end = piece.words[index]
-            score, tag, novelty, distance, counts = verdicts[index - piece.window.read.start]
-            pos = POS_TAGS[tag] if config.has_pos else None
-            yield Metaphor(
-                word=word,
-                start=start,
-                end=end,
-                score=score,
-                pos=pos,
-                novelty=novelty if config.has_novelty else None,
-                lemma=self.processor.lemma(word, pos if "en" in config.languages else None),
-                contrast=Contrast(round(distance, 3) if config.use_basic_mip else None, *counts),
-            )
+        kept = [
+            (range(keep.start - read.start, keep.stop - read.start), words[keep.start : keep.stop])
+            for _, (read, keep), words in pieces
+        ]
+        return judge(self.model, self.runner(**inputs), inputs["word_rows"], kept)
 
     def _add_findings(
-        self, document: Document, pieces: list[_Piece], results: list[list[Metaphor]], options: Options
+        self, document: Document, pieces: list[_Piece], results: list[list[Verdict]], options: Options
     ) -> None:
-        units = (unit for own in results for unit in own)
+        if (model := self.model.facet_model).facets:
+            for _, windows in groupby(zip(pieces, results, strict=True), key=lambda pair: id(pair[0].words)):
+                passage = [verdict for _, own in windows for verdict in own]
+                tie_units(passage, model.processor.inventory)
+                name_signals(passage)
+        units = (verdict.finding for own in results for verdict in own)
         if document.items is None:
             scored = list(units)
         else:  # An item such as "soared." scores as its best word, or else as its best mark.

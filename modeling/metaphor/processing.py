@@ -5,6 +5,7 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
+import torch
 from torch import Tensor
 from transformers import BatchFeature, PreTrainedTokenizerBase
 
@@ -14,6 +15,7 @@ from ..core.processing import TropesProcessor, as_batch
 from ..lexicon.hyphens import rejoin
 from ..lexicon.inflection import stem
 from ..lexicon.lemmas import lemmatize
+from ..lexicon.phrases import Inventory
 from ..runtime.batching import pad
 from ..text.casing import ordinary_case
 from ..text.document import Document
@@ -29,22 +31,25 @@ WINDOW_TOKENS = 160
 
 _CACHED_LEMMAS = 100_000
 _NAME_RATIO = 2
+_LATER_DOMAIN = 0.8
 
 
 class BasicBertProcessor(TropesProcessor):
     """Prepares sentences for `BasicBertForMetaphorDetection`.
 
     Its lexicon lists `words`, each in its commonest spelling, and `stems`, in the order of the model's tables.
-    If it has `by_stem`, all the words of a stem share one row.
+    If it has `by_stem`, all the words of a stem share one row. A model with facets also has the likely `domains` of
+    lemmas, and the inventory of `units`.
     """
 
-    _caches = ("_tokens", "_lemmas")
+    _caches = ("_tokens", "_lemmas", "_inventories")
 
     def __init__(self, tokenizer: PreTrainedTokenizerBase, lexicon: Json | None = None) -> None:
         super().__init__(tokenizer, lexicon or {"words": [], "stems": []})
         self.word_rows = {self.row_key(word): row for row, word in enumerate(self.lexicon["words"], start=1)}
         self.stem_rows = {key: row for row, key in enumerate(self.lexicon["stems"], start=1)}
         self._lemmas: dict[tuple[str, str | None], str] = {}
+        self._inventories: dict[str, Inventory] = {}
 
     def __call__(
         self, text: str | Sequence[str] | Sequence[Sequence[str]], *, is_split_into_words: bool = False, **options: Any
@@ -93,6 +98,22 @@ class BasicBertProcessor(TropesProcessor):
         if (word, pos) not in self._lemmas:
             self._lemmas[word, pos] = lemmatize(normalize(word).lower(), pos, self._has_word)
         return self._lemmas[word, pos]
+
+    @property
+    def inventory(self) -> Inventory:
+        """The idioms, phrasal verbs and compounds that the lexicon lists."""
+        if "units" not in self._inventories:
+            self._inventories["units"] = Inventory(self.lexicon.get("units", {}))
+        return self._inventories["units"]
+
+    def domain_priors(self, lemmas: Sequence[str], domains: Sequence[str]) -> Tensor:
+        """Return `(lemmas, domains)`: 1 for a lemma's first domain in the lexicon, less for its others, else 0."""
+        listed, columns = self.lexicon.get("domains", {}), {name: number for number, name in enumerate(domains)}
+        priors = np.zeros((len(lemmas), len(domains)), dtype=np.float32)
+        for row, lemma in enumerate(lemmas):
+            for rank, name in enumerate(listed.get(lemma, ())):
+                priors[row, columns[name]] = _LATER_DOMAIN if rank else 1
+        return torch.from_numpy(priors)
 
     def _has_word(self, word: str) -> bool:
         return self.row_key(word) in self.word_rows

@@ -79,14 +79,27 @@ class PackedEncoder(nn.Module):
         # Registered, so that `parameters` lists all that is still the original's.
         self.norms = nn.ModuleList(norm for layer in self.layers for norm in (layer.first_norm, layer.second_norm))
 
+    def get_input_embeddings(self) -> nn.Module:
+        return self.embeddings.word_embeddings
+
     def forward(
-        self, input_ids: Tensor, attention_mask: Tensor, token_type_ids: Tensor | None = None, **_: Any
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor,
+        token_type_ids: Tensor | None = None,
+        *,
+        tap: int | None = None,
+        **_: Any,
     ) -> BaseModelOutputWithPooling:
+        """Its `hidden_states` hold only those after `tap` layers, by that number."""
         real = attention_mask.bool()
         padded = self.embeddings(input_ids=input_ids, token_type_ids=token_type_ids)
         groups = length_groups(real)
         hidden = padded[real]  # (tokens, width)
-        for layer in self.layers:
+        tapped = {}
+        for number, layer in enumerate(self.layers):
+            if number == tap:
+                tapped[tap] = padded.index_put((real,), hidden)
             hidden = layer(hidden, groups)
         padded[real] = hidden
-        return BaseModelOutputWithPooling(last_hidden_state=padded)
+        return BaseModelOutputWithPooling(last_hidden_state=padded, hidden_states=tapped or None)

@@ -34,4 +34,5 @@ class Outcome(TypedDict, total=False):
     threshold: float
     dev_f1: float
     dev_texts: list[str]
+    facet_losses: dict[str, float]
     teaching: Teaching

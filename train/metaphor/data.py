@@ -13,7 +13,7 @@ from tropes.eval.metaphor_corpora import Row, read_vua18, read_vua20, sentence_r
 from tropes.metaphor.examples import split_items
 
 _ENOUGH_TEXTS = 10
-_STAGES = ("corpus", "refine", "heads", "pair")
+_STAGES = ("corpus", "refine", "facets", "pair")
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class MetaphorData:
     taught_sentences: int = 12_000
     passage_words: int = 0
     stage: str = "corpus"
+    partner: str = "basicbert"
 
     def __post_init__(self) -> None:
         if self.corpus not in ("vua18", "vua20"):

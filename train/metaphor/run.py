@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,13 +12,15 @@ from tropes.eval.labelled.sources import is_own_data
 from tropes.eval.metaphor_corpora import Row, join_sentences
 from tropes.eval.semcor import read_semcor
 from tropes.metaphor.modeling import BasicBertForMetaphorDetection
-from tropes.train.engine.adapters import start_model
+from tropes.train.engine.adapters import save_model, start_model
 from tropes.train.engine.loop import fit, processes
 from tropes.train.engine.outcome import Outcome
 from tropes.train.engine.recipe import Recipe, change_recipe, section
 from tropes.train.engine.run_folder import RunRecord, run_once
 from tropes.train.metaphor.data import MetaphorData, in_units, load_rows
 from tropes.train.metaphor.distilling import taught_rows
+from tropes.train.metaphor.facet_fitting import add_facets
+from tropes.train.metaphor.pairing import add_partner
 from tropes.train.metaphor.refining import RefiningTask
 from tropes.train.metaphor.results import calibrate
 from tropes.train.metaphor.task import BasicBertTask
@@ -37,22 +40,34 @@ def train(
     settings = section(recipe, "data", MetaphorData)
     parts, join = load_rows(data, settings, own), partial(join_sentences, words=settings.passage_words)
 
+    if settings.stage != "corpus" and not recipe.start_from:
+        raise ValueError(f"The stage {settings.stage} needs a start_from: a trained model, or the name of a teacher.")
+
     def work() -> Outcome:
         rows, dev = (join(list(map(in_units, part))) for part in parts)
+        needs_teachers = recipe.start_from in recipe.teachers or (settings.teacher and not recipe.start_from)
+        folders = {**(teachers or {}), **(_train_teachers(recipe, data, own, output) if needs_teachers else {})}
+        actual = replace(recipe, start_from=folders.get(recipe.start_from, recipe.start_from))
         taught: list[Row] = []
         if settings.teacher and not recipe.start_from:
-            folders = {**(teachers or {}), **_train_teachers(recipe, data, own, output / "teachers")}
             models = [folders.get(name, name) for name in (settings.teacher, settings.second_teacher) if name]
             taught = taught_rows(models, output / "prepared", sentences=settings.taught_sentences)
         set_seed(recipe.seed)
-        model = start_model(BasicBertForMetaphorDetection, recipe, [" ".join(row["words"]) for row in rows])
+        model = start_model(BasicBertForMetaphorDetection, actual, [" ".join(row["words"]) for row in rows])
         model.config.passage_words = settings.passage_words or model.config.passage_words
-        shares = [taught[epoch :: recipe.epochs] for epoch in range(recipe.epochs)]
-        if settings.stage == "refine":
-            task = RefiningTask(model, rows, [line.row for line in read_written()[0]], epochs=recipe.epochs)
-        else:
-            task = BasicBertTask(model, rows, dev, taught=shares)
-        outcome = fit(task, recipe, output)
+        outcome: Outcome = {}
+        if settings.stage == "corpus":
+            shares = [taught[epoch :: recipe.epochs] for epoch in range(recipe.epochs)]
+            outcome = fit(BasicBertTask(model, rows, dev, taught=shares), actual, output)
+        elif settings.stage == "refine":
+            written = [line.row for line in read_written()[0]]
+            outcome = fit(RefiningTask(model, rows, written, epochs=recipe.epochs), actual, output)
+        elif processes().is_main_process:
+            if settings.stage == "facets":
+                outcome["facet_losses"] = add_facets(model, data, parts, output / "checkpoints")
+            else:
+                add_partner(model, folders.get(settings.partner, settings.partner))
+            save_model(model, actual, output)
         if processes().is_main_process:
             outcome |= calibrate(output, dev) | {"dev_texts": sorted({row["text_id"] for row in dev})}
         return outcome
@@ -72,6 +87,6 @@ def _train_teachers(recipe: Recipe, data: Path, rows: Sequence[Row], folder: Pat
     for number, (name, own) in enumerate(recipes.items(), start=1):
         if processes().is_main_process:
             logger.info("Teacher %d of %d: %s", number, len(recipes), name)
-        train(own, data, folder / name, own=rows, teachers=trained)
-        trained[name] = str(folder / name)
+        trained[name] = str(folder / "teachers" / name)
+        train(own, data, Path(trained[name]), own=rows, teachers=trained)
     return trained

@@ -1,0 +1,83 @@
+"""Turns BasicBERT's outputs into findings, one for each word and mark."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from ..text.findings import KINDS, Contrast, DomainScore, Metaphor
+from ..text.words import Word
+from .configuration import POS_TAGS
+
+_SOURCE_DOMAINS = 3
+_LEAST_SOURCE, _LEAST_TARGET = 0.15, 0.5
+"""The chances from which a domain is named. Every metaphor has a source, and a sentence often shows no target."""
+
+
+class Verdict(NamedTuple):
+    """A finding, and the logits that tie it to others: as a word of an `idiom`, a verb's `particle` or a `signal`."""
+
+    finding: Metaphor
+    idiom: float = -torch.inf
+    particle: float = -torch.inf
+    signal: float = -torch.inf
+
+
+def judge(model: Any, output: Any, word_rows: Tensor, kept: Sequence[tuple[range, list[Word]]]) -> list[list[Verdict]]:
+    """Return the verdicts on a batch, given for each of its rows the places that are wanted and their words."""
+    config = model.config
+    rows = [row for row, (places, _) in enumerate(kept) for _ in places]
+    where = rows, [place for places, _ in kept for place in places]
+    columns = (
+        model.scores(output.logits),
+        output.pos_logits.argmax(dim=-1),
+        output.novelty,
+        1 - torch.cosine_similarity(output.word_vectors.float(), output.basic_vectors.float(), dim=-1),
+        model.word_counts[word_rows],
+    )
+    words = (word for _, own in kept for word in own)
+    findings = []
+    for word, score, tag, novelty, distance, counts in zip(
+        words, *(one[where].tolist() for one in columns), strict=True
+    ):
+        pos = POS_TAGS[tag] if config.has_pos else None
+        findings.append(
+            Metaphor(
+                word=word.text,
+                start=word.start,
+                end=word.end,
+                score=score,
+                pos=pos,
+                novelty=novelty if config.has_novelty else None,
+                lemma=model.processor.lemma(word.text, pos if "en" in config.languages else None),
+                contrast=Contrast(round(distance, 3) if config.use_basic_mip else None, *counts),
+            )
+        )
+    facets = output.get("facets")
+    verdicts = map(Verdict, findings) if facets is None else _with_facets(model.facet_model, findings, facets[where])
+    return [list(islice(verdicts, len(own))) for _, own in kept]
+
+
+def _with_facets(model: Any, findings: list[Metaphor], logits: Tensor) -> Iterator[Verdict]:
+    config, facets = model.config, model.facets.apart(logits.cpu())
+    priors = model.processor.domain_priors([one.lemma for one in findings], config.source_domains)
+    sources = (facets["source"] + config.lexicon_weight * priors).softmax(dim=-1).topk(_SOURCE_DOMAINS)
+    targets = [*config.target_domains, None]
+    columns = (
+        facets["salience"][:, 0].sigmoid(),
+        facets["kind"].argmax(dim=-1),
+        *sources,
+        *facets["target"].softmax(dim=-1).max(dim=-1),
+        torch.cat([facets[name] for name in Verdict._fields[1:]], dim=-1),
+    )
+    for one, salience, kind, chances, numbers, chance, target, ties in zip(
+        findings, *(column.tolist() for column in columns), strict=True
+    ):
+        one.salience, one.kind = salience, KINDS[kind]
+        if one.has_content or one.pos == "PROPN":
+            one.source_domains = list(map(DomainScore, map(config.source_domains.__getitem__, numbers), chances))
+            one.source_domain = config.source_domains[numbers[0]] if chances[0] >= _LEAST_SOURCE else None
+            one.target_domain = targets[target] if chance >= _LEAST_TARGET else None
+        yield Verdict(one, *ties)
