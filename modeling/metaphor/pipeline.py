@@ -6,11 +6,12 @@ from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 from ..core.pipeline import Options, TropesPipeline, finding_shape, findings_as_json
+from ..lexicon.lemmas import settle_lemmas
 from ..text.document import Document
 from ..text.findings import Json
 from ..text.windows import Window
 from ..text.words import Word, is_word
-from .spelling import Sentence
+from .spelling import Sentence, table_key
 from .units import name_signals, tie_units
 from .verdicts import Verdict, judge
 
@@ -81,14 +82,23 @@ class MetaphorPipeline(TropesPipeline):
         ]
         return judge(self.model, self.runner(**inputs), inputs["word_rows"], kept)
 
+    def _relate(self, passage: list[Verdict]) -> None:
+        """Settle what depends on the other words of a passage."""
+        if (model := self.model.facet_model).facets:
+            tie_units(passage, model.processor.inventory)
+            name_signals(passage)
+        if "en" in self.model.config.languages:
+            found = [verdict.finding for verdict in passage]
+            words = [table_key(one.word) for one in found]
+            lemmas = settle_lemmas(words, [one.lemma for one in found], [one.pos for one in found])
+            for one, lemma in zip(found, lemmas, strict=True):
+                one.lemma = lemma
+
     def _add_findings(
         self, document: Document, pieces: list[_Piece], results: list[list[Verdict]], options: Options
     ) -> None:
-        if (model := self.model.facet_model).facets:
-            for _, windows in groupby(zip(pieces, results, strict=True), key=lambda pair: id(pair[0].words)):
-                passage = [verdict for _, own in windows for verdict in own]
-                tie_units(passage, model.processor.inventory)
-                name_signals(passage)
+        for _, windows in groupby(zip(pieces, results, strict=True), key=lambda pair: id(pair[0].words)):
+            self._relate([verdict for _, own in windows for verdict in own])
         units = (verdict.finding for own in results for verdict in own)
         if document.items is None:
             scored = list(units)
