@@ -35,6 +35,7 @@ yourself myself himself herself itself ourselves yourselves themselves oneself
 """
 _VARIANTS = {group.split()[0]: frozenset(group.split()) for group in _SAME.split(",")}
 _VARIANTS |= {"an": _VARIANTS["a"], "around": _VARIANTS["round"], "are": _VARIANTS["is"], "n't": _VARIANTS["not"]}
+_BEFORE_INFLECTED = _OWNERS | {"and", "not"}
 _PARTICLES = frozenset({"up", "down", "out", "off", "away", "back", "in", "on", "over"})
 _CLITIC = re.compile(r"(?<!\bone)(?<!someone)(?='s\b)|(?=n't|'(?:ll|re|ve|d)\b|,|' )")
 _LONGEST_GAP = 7
@@ -78,7 +79,7 @@ class Idiom:
         content = [word.split("/") for word in words if is_content(word)]
         weight = sum(1 if forms[0] in _COMMON else 2 for forms in content) + (len(words) > 4)
         self._freedom = _Freedom.LOOSE if weight > 2 else _Freedom.FIRM if weight == 2 else _Freedom.FIXED
-        self._is_slight = len(content) < 2
+        self._is_slight = len(content) < 2 and _OWNERS.isdisjoint(words)
         self._orders = [_parts(words, self._freedom), *_reorderings(words, self._freedom)]
         self._needs = [part.forms for part in self._orders[0] if not part.is_optional]
         self._reach = len(words) + 2 * _LONGEST_GAP
@@ -106,8 +107,9 @@ class Idiom:
     def _stands_alone(self, sentence: Sentence, found: list[int]) -> bool:
         pieces, indices, letters = sentence
         first, last = found[0], found[-1]
-        if indices[first] in indices[max(0, first - 1) : first] or indices[last] in indices[last + 1 : last + 2]:
-            return False
+        own = {indices[position] for position in found}
+        if any(indices[i] in own and i not in found for i in range(max(0, first - 1), min(last + 2, len(indices)))):
+            return False  # Only a part of a hyphenated word: "sea-level change".
         if not self._is_slight or indices[first] == indices[last]:
             return True
         if len(found) == 2 and letters[last] == "a":  # "a spot on the wall"
@@ -162,7 +164,9 @@ def _parts(words: list[str], freedom: _Freedom) -> list[_Part]:
                 gap,
                 after_verb,
                 inflects=forms[0] in ("be", "do", "have")
-                or (forms[0] not in GRAMMAR and (freedom is _Freedom.LOOSE or before not in GRAMMAR - {"and", "not"})),
+                or (
+                    forms[0] not in GRAMMAR and (freedom is _Freedom.LOOSE or before not in GRAMMAR - _BEFORE_INFLECTED)
+                ),
                 is_optional=word[0] == "(" or word == "," or (word in _ARTICLES and freedom is _Freedom.LOOSE),
             )
         )

@@ -43,7 +43,7 @@ def _by_form(entries: str) -> dict[str, str]:
 IRREGULAR = {
     "VERB": _by_form(_VERBS),
     "NOUN": _by_form(_NOUNS),
-    "ADJ": _by_form("good better best, bad worse worst, far farther farthest furthest"),
+    "ADJ": _by_form("good better best, bad worse worst, far farther further farthest furthest"),
     "ADV": _by_form(
         "well better best, badly worse worst, early earlier, soon sooner, fast faster, hard harder, far farther"
     ),

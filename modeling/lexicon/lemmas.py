@@ -17,7 +17,7 @@ _NO_PLURAL = regex.compile(
 )
 _NO_COMPARISON = regex.compile(
     r"other|inner|outer|upper|former|latter|bitter|proper|eager|sheer|super|tender|utter|sober|clever|slender|under"
-    r"|over|n?either|modest|honest|earnest|elder|eldest|further|sinister|premier|silver|counter|rubber|lesser"
+    r"|over|n?either|modest|honest|earnest|elder|eldest|sinister|premier|silver|counter|rubber|lesser"
 )
 _COMPOUND_ADJECTIVE = regex.compile(r"(?!(?:co|re|de|pre|over|under|out|cross|double)-).+-.+")
 _NO_VERB = regex.compile(r"including|according|darling|outstretched|unsmiling|disused|shortcoming")
@@ -25,7 +25,7 @@ _NAME_OF_A_GROUP = regex.compile(r"...(?:i[ac]ns|[ic]ans|mans|ists|crats|ives|li
 _ARCHAIC = regex.compile(r"(?<=[aeiouy].*)e(?:th|st)$")
 _NOT_ARCHAIC = regex.compile(
     r"(?:^(?:re)?|ar|inte|c|w)rest$|(?:^(?:re)?|at|con|de|pro)test$|(?:sug|con|di|in)gest$"
-    r"|(?:^|in|di|har)vest$|(?:quest|fest|molest|^[bjn]est|^guest|^teeth)$"
+    r"|(?:^|in|di|har)vest$|(?:quest|fest|molest|priest|tempest|forest|^[bjn]est|^guest|^teeth)$"
 )
 _AFTER_HAS = frozenset({"got", "been", "had", "gone", "come", "become", "happened"})
 _NEVER_OWNERS = frozenset({"it", "he", "she", "that", "there", "here", "what", "who", "where", "how"})
@@ -105,7 +105,10 @@ def _infinitive(word: str, is_known: Known) -> str:
         return word[:-1] if regex.search(r"(?:agr|decr|^fr|ant|[fh]er|^t|^kn)eed$", word) else word
     if (ending := _ARCHAIC.search(word)) and not _NOT_ARCHAIC.search(word):
         stem = word[: ending.start()]
-        return stem + "e" if stem in ("se", "fle", "agre") else _first_known(_bases(stem), is_known)
+        base = stem + "e" if stem in ("se", "fle", "agre") else _first_known(_bases(stem), is_known)
+        return (
+            IRREGULAR["VERB"].get(base, base) if word.endswith("st") and base != "lay" else base
+        )  # "gavest" is a past tense.
     if ending := regex.search(r"(?<=[aeiouy].*)(?:ed|ing)$", word):
         return _first_known(_bases(word[: ending.start()]), is_known)
     return _without_s(word, is_known) if regex.search(r"..[^su]s$", word) else word

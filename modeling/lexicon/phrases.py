@@ -125,7 +125,7 @@ def _verbs_with_particles(sentence: Sentence, lemmas: Sequence[str]) -> Iterator
         is_adverbial = particle.tag in ("PART", "ADV") or not has_object
         for verb in range(position - 1, max(-1, position - 2 - _LONGEST_OBJECT), -1):
             # Right before a sure particle, a noun is often a verb that was tagged wrongly.
-            is_bare = letters[verb] in "nj" and letters[verb - 1] not in "dphjs"
+            is_bare = letters[verb] in "nj" and (letters[verb - 1] not in "dphjs" or pieces[verb].form.endswith("ing"))
             is_mistagged = is_bare and verb == position - 1 and particle.tag == "PART"
             if letters[verb] not in "vg" and not is_mistagged:
                 continue

@@ -8,7 +8,7 @@ FORMS = {
     "crushes>crush sing>sing singing>sing was>be echoes>echo man-made>man-made co-operated>co-operate "
     "panicked>panic severed>sever plummeting>plummet hath>have doth>do art>be saith>say shalt>shall loveth>love "
     "cometh>come goeth>go seeth>see crieth>cry sitteth>sit knowest>know givest>give suggest>suggest rest>rest "
-    "protest>protest invest>invest manifest>manifest",
+    "protest>protest invest>invest manifest>manifest gavest>give",
     "NOUN": "hopes>hope boxes>box crises>crisis wolves>wolf news>news nurseries>nursery postmen>postman glass>glass "
     "houses>house building>building 1970s>1970s brethren>brother",
     "ADV": "better>well sooner>soon never>never",

@@ -89,6 +89,7 @@ def test_an_idiom_is_found_in_its_variants(text, lemma, own):
         "They spill. The beans are cold.",
         "She spilled tea over the beans.",
         "He pulled at a leg.",
+        "A lame rubber-duck.",
     ],
 )
 def test_words_that_meet_by_chance_are_no_idiom(text):
@@ -165,7 +166,7 @@ def test_every_listed_idiom_is_found_in_its_own_dictionary_form(tmp_path: Path):
 
 def test_magpies_idioms_join_the_projects_own(tmp_path: Path):
     own = build_inventory(tmp_path)
-    (tmp_path / "idioms.csv").write_text("idiom,idiom_token\nbutter the moon,ID1\ndrop in the ocean,ID2\n")
+    (tmp_path / "idioms.csv").write_text("idiom,idiom_token\nbutter the moon,ID1\ndrop in the ocean,ID2\nmy bad,ID3\n")
 
     assert len(own["idiom"]) > 700
     assert build_inventory(tmp_path) == own | {"idiom": [*own["idiom"], "butter the moon"]}

@@ -8,6 +8,14 @@ from tropes.files.reading import find_corpus_file
 from tropes.lexicon.idioms import Idiom
 from tropes.text.findings import UNIT_KINDS
 
+_PLAIN_PHRASES = """
+all along, along about, and then some, do me a favour, do the right thing, every last, first off, first up, game on,
+have a few, have been around, hear things, my bad, never you mind, no can do, nothing doing, nothing to it,
+now or never, one of those days, one of those things, she'll be right, thanks for nothing, way to go, yes and no
+"""
+_NO_FIGURES = {phrase.strip() for phrase in _PLAIN_PHRASES.split(",")}
+"""MAGPIE lists these, but they are no figures of speech, and their words often meet by chance."""
+
 
 def build_inventory(data: Path) -> dict[str, list[str]]:
     """Join the project's own patterns with MAGPIE's idioms, if the folder of corpora has its `idioms.csv`.
@@ -21,8 +29,8 @@ def build_inventory(data: Path) -> dict[str, list[str]]:
         entries[kind].append(pattern)
     if path := find_corpus_file(data, "idioms.csv", corpus="magpie"):
         # Where both have an idiom, the project's pattern is the one that knows its variants.
-        own = {Idiom(pattern).lemma for pattern in entries["idiom"]}
-        entries["idiom"] += [idiom for idiom in _read_idioms(path) if idiom not in own]
+        skipped = {Idiom(pattern).lemma for pattern in entries["idiom"]} | _NO_FIGURES
+        entries["idiom"] += [idiom for idiom in _read_idioms(path) if idiom not in skipped]
     return entries
 
 
