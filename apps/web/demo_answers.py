@@ -14,26 +14,30 @@ import jinja2
 
 from tropes.lexicon.hyphens import rejoin
 from tropes.text.document import Document
-from tropes.text.findings import Metaphor, Pun
+from tropes.text.findings import Pun
 from tropes.text.language import foreign_language, language_name
 from tropes_apps.analysis.annotator import Annotator
 from tropes_apps.analysis.settings import Settings
 from tropes_apps.mistakes import explain_mistake
 from tropes_apps.readers.documents import read_batches
 from tropes_apps.readers.sources import find_sources
+from tropes_apps.writers.marks import Mark, find_signal, marks_of, most_striking
 from tropes_apps.writers.report import Report
 
 MAX_CHARACTERS = 20_000
 MAX_FILE_CHARACTERS = 200_000
 MAX_FILE_ROWS = 5_000
+_STRIKING = 5
 _NEAR = 30
 """A pun's meanings follow its sentence, or so many words of a long one."""
 
 
 class _Span(NamedTuple):
     text: str
-    metaphor: Metaphor | None
+    mark: Mark | None
     pun: Pun | None
+    possible_pun: Pun | None
+    is_signal: bool
 
 
 class _Stretch(NamedTuple):
@@ -48,7 +52,8 @@ class Answers:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.analyzer = Annotator(settings).analyzer
+        annotator = Annotator(settings)
+        self.analyzer, self.density_error = annotator.analyzer, annotator.density_error
         self.analyzer("The police never charged him.", pun_threshold=0.0)
         self.languages = self.analyzer.languages()
         self.language_names = " and ".join(map(language_name, self.languages))
@@ -92,7 +97,7 @@ class Answers:
         notices += [f"{len(problems) - 5:,} more rows were left out."] * (len(problems) > 5)
         if not any(document.word_count for document in documents):
             return render_notices(*notices or [f"{path.name} has no text."])
-        report = Report(settings)
+        report = Report(settings, density_error=self.density_error)
         html = _well_formed(report.head + "".join(map(report.render, documents)) + report.foot)
         link = base64.b64encode(html.encode()).decode()
         return _render(documents, notices=notices, report=link, file=path.name, name=f"{path.stem}-report.html")
@@ -121,7 +126,10 @@ class Answers:
 
 def render_result(document: Document) -> str:
     """Show an annotated text."""
-    return _render([document], stretches=list(_stretches(document)))
+    marks = marks_of(document.metaphors)
+    stretches, striking = list(_stretches(document, marks)), most_striking(marks, _STRIKING)
+    spans = [span for stretch in stretches for span in stretch.spans]
+    return _render([document], text=document.text, stretches=stretches, spans=spans, striking=striking)
 
 
 def render_notices(*notices: str) -> str:
@@ -155,7 +163,7 @@ def _for_visitors(message: str, path: Path) -> str:
     return message.replace(str(path).removesuffix(path.name), "").replace("with --column", "in the box “Column”")
 
 
-def _stretches(document: Document) -> Iterator[_Stretch]:
+def _stretches(document: Document, marks: Sequence[Mark]) -> Iterator[_Stretch]:
     text = document.text
     cuts: dict[int, list[Pun]] = {}
     for pun in document.puns:
@@ -163,13 +171,18 @@ def _stretches(document: Document) -> Iterator[_Stretch]:
         # A pun that stands before the last cut is explained there too.
         cuts.setdefault(next((cut for cut in cuts if cut >= pun.end), following[:_NEAR][-1].end), []).append(pun)
     # The two models need not agree on where a word ends, so the text is cut at the edges of all findings.
-    metaphors = {at: one for one in document.metaphors for at in range(one.start, one.end)}
+    marked = {at: one for one in marks for at in range(one.start, one.end)}
     puns = {at: one for one in document.puns for at in range(one.start, one.end)}
-    edges = {0, len(text), *cuts, *(edge for one in document.findings for edge in (one.start, one.end))}
+    possible = {at: one for one in document.possible_puns for at in range(one.start, one.end)}
+    signals = [span for one in marks if (span := find_signal(text, one.metaphor.signal, one.start))]
+    signalling = {at for span in signals for at in range(*span)}
+    places = [*signals, *((one.start, one.end) for one in (*marks, *document.puns, *document.possible_puns))]
+    edges = {0, len(text), *cuts, *(edge for place in places for edge in place)}
     spans: list[_Span] = []
     for start, end in pairwise(sorted(edges)):
         piece = text[start:end].lstrip() if start in cuts else text[start:end]
-        spans += [_Span(piece, metaphors.get(start), puns.get(start))] * bool(piece)
+        if piece:
+            spans.append(_Span(piece, marked.get(start), puns.get(start), possible.get(start), start in signalling))
         if spans and (end in cuts or end == len(text)):
             yield _Stretch(spans, cuts.get(end, []))
             spans = []
@@ -178,7 +191,7 @@ def _stretches(document: Document) -> Iterator[_Stretch]:
 def _render(documents: Sequence[Document], **values: object) -> str:
     counts = {
         "words": sum(document.word_count for document in documents),
-        "metaphors": sum(len(document.metaphors) for document in documents),
+        "metaphors": sum(len(marks_of(document.metaphors)) for document in documents),
         "puns": sum(len(document.puns) for document in documents),
     }
     template = jinja2.Template(page_asset("serve.html"), autoescape=True, trim_blocks=True)

@@ -5,7 +5,7 @@ import hashlib
 from importlib.resources import files
 from typing import NamedTuple
 
-_SHARED = "elements state views filters words details text position rows concordance figures"
+_SHARED = "elements state views filters words details text position rows concordance domains figures"
 _SCRIPTS = {
     "report": "report/source report/printing",
     "workbench": "workbench/source workbench/deciding workbench/review workbench/compare"

@@ -18,7 +18,7 @@ from starlette.types import ASGIApp
 
 from tropes_apps.mistakes import explain_mistake
 from tropes_apps.web.page import build_page
-from tropes_apps.workbench import concordance, editing, messages, reading, results
+from tropes_apps.workbench import concordance, domains, editing, messages, reading, results
 from tropes_apps.workbench.desk import Desk
 from tropes_apps.workbench.guard import Guard
 
@@ -29,6 +29,8 @@ _OF_A_STUDY: dict[str, tuple[Callable[..., object], Any]] = {
     "stretches": (reading.stretches, messages.View),
     "counts": (reading.counts, messages.View),
     "lemmas": (reading.lemmas, messages.Rows),
+    "domains": (domains.tables, messages.View),
+    "extended": (domains.extended, messages.Rows),
     "entries": (reading.entries, messages.Page),
     "rows": (concordance.rows, messages.Rows),
     "coder": (editing.coder, messages.Coder),

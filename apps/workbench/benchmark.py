@@ -68,6 +68,8 @@ def _actions(ask: _Client, word: dict[str, object]) -> dict[str, Callable[[int],
         "The same, sorted by the left context": filtered("rows", sort="left"),
         "The same, with a word typed": filtered("rows", word="s"),
         "A filter, in the figures": lambda turn: [filtered("counts")(turn), ask("lemmas", score=0.3 + turn / 100)],
+        "A filter, in the domains": filtered("domains"),
+        "A filter, in the extended metaphors": filtered("extended", limit=5),
         "The least certain words": filtered("rows", sort="doubt", everyWord=True, status="unchecked"),
         "A decision": lambda turn: ask("decide", coder="benchmark", label=bool(turn % 2), **place),
         "A decision, and the new totals": lambda turn: [

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tropes_apps.analysis.settings import PARTS_OF_SPEECH
+from tropes_apps.study.labels import once_a_unit
 from tropes_apps.study.schema import TAGS
 from tropes_apps.study.store import Study
 from tropes_apps.web.page_data import Data
 from tropes_apps.workbench.messages import Rows
-from tropes_apps.workbench.reading import word_at
+from tropes_apps.workbench.reading import mark_at
 from tropes_apps.workbench.selection import Selection, select
 
 _SIDE = 120
@@ -20,12 +21,19 @@ _SORTED_WORDS = 3
 
 
 def rows(study: Study, query: Rows) -> Data:
-    """Return a page of `rows`, and their `total`. Rows that sort the same keep the order of the text."""
+    """Return a page of `rows`, and their `total`. Rows that sort the same keep the order of the text.
+
+    A unit is one row. But a pun, a lemma's use and a disagreement are on a single word.
+    """
+    as_units = query.uses_of is None and not (query.every_word and query.status == "disputed")
     order, wanted = _Order(study, query), query.offset + query.limit
     total, places, keys = 0, np.zeros(0, np.int64), np.zeros(0)
     for one in select(study, query, uses_of=query.uses_of):
         puns = one.puns[:0] if query.every_word else one.puns
-        indices = np.concatenate([np.flatnonzero(one.passes if query.every_word else one.metaphors), puns])
+        listed = one.metaphors
+        if query.every_word:
+            listed = once_a_unit(one.words, one.passes) if as_units else one.passes
+        indices = np.concatenate([np.flatnonzero(listed), puns])
         is_pun = np.zeros(len(indices), bool)
         is_pun[len(indices) - len(puns) :] = True
         total += len(indices)
@@ -41,8 +49,8 @@ def rows(study: Study, query: Rows) -> Data:
     read, found = cache(study.read), []
     for place in places[query.offset :].tolist():
         reading, start = read(place >> 33), place >> 1 & 0xFFFFFFFF
-        word = word_at(reading, start)
-        found.append(word | {"isPun": bool(place & 1)} | _sides(reading.text, start, start + len(str(word["word"]))))
+        word = mark_at(reading, start, as_unit=as_units and not place & 1)
+        found.append(word | {"isPun": bool(place & 1)} | _sides(reading.text, word["start"], word["end"]))
     return {"total": total, "rows": found}
 
 
@@ -60,6 +68,9 @@ class _Order:
             self.ranks = _ranks([*(PARTS_OF_SPEECH.get(tag or "", "") for tag in TAGS), "pun"])
         elif self.sort in ("left", "word", "right"):
             self.ranks = _ranks(study.spellings())
+        targets = [name for analysis in study.analyses().values() for name in analysis.target_domains]
+        domains = sorted({*study.domains(), *targets}) if self.sort == "domain" else []
+        self.domains = {name: rank for rank, name in enumerate(domains, start=1)}
 
     def keys(self, one: Selection, indices: NDArray[np.intp], is_pun: NDArray[np.bool_]) -> NDArray[np.floating]:
         words = one.words
@@ -86,6 +97,13 @@ class _Order:
                 return scores
             case "novelty":
                 return np.fmax(words.novelty[indices], -2)
+            case "salience":
+                return np.where(is_pun, -1, np.fmax(words.salience[indices], -1))
+            case "domain":  # By source and then by target, with the rows that have none last.
+                ranks = np.array([self.domains.get(name or "", 0) for name in words.domain_names])
+                size = len(self.domains) + 1
+                sources = ranks[words.domain[indices]] * ~is_pun
+                return np.where(sources, sources * size + ranks[words.target_domain[indices]], size**2).astype(float)
             case "doubt":
                 return np.fmin(np.abs(words.score[indices] - self.threshold), 1)
         return (words.document[indices] << 32 | words.start[indices]).astype(float)

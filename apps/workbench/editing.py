@@ -5,21 +5,24 @@ from tropes_apps.study.records import Choice
 from tropes_apps.study.store import Study
 from tropes_apps.web.page_data import Data
 from tropes_apps.workbench.messages import Coder, Decision, Documents, Group
-from tropes_apps.workbench.reading import word_at
+from tropes_apps.workbench.reading import mark_at
 
 
 def decide(study: Study, made: Decision) -> Data:
-    """Record a decision, and return the word as it now stands."""
+    """Record a decision, and return the word, or its unit, as it now stands."""
     choice = Choice(made.doc, made.start, made.end, made.label, made.kind, made.domain, made.note, made.figure)
     study.decide(made.coder, [choice], final=made.final)
-    return word_at(study.read(made.doc), made.start)
+    return mark_at(study.read(made.doc), made.start)
 
 
 def undo(study: Study, message: Coder) -> Data:
-    """Take back a coder's last action. Return how many words it had `changed`, and the first `word`."""
+    """Take back a coder's last action. Return how many words it had `changed`, a unit as one, and the first `word`."""
     restored = study.undo(message.coder)
-    first = word_at(study.read(restored[0].document), restored[0].start) if restored else None
-    return {"changed": len(restored), "word": first}
+    first = mark_at(study.read(restored[0].document), restored[0].start) if restored else None
+    is_one_mark = first and all(
+        one.document == first["doc"] and first["start"] <= one.start < first["end"] for one in restored
+    )
+    return {"changed": 1 if is_one_mark else len(restored), "word": first}
 
 
 def coder(study: Study, message: Coder) -> str:

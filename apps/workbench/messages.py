@@ -8,7 +8,9 @@ from pydantic.alias_generators import to_camel
 from tropes_apps.study.records import Figure, Filters
 
 Count = Annotated[int, Field(ge=0, lt=2**31)]
-Sort = Literal["place", "document", "position", "left", "word", "right", "pos", "score", "novelty", "doubt"]
+Sort = Literal[
+    "place", "document", "position", "left", "word", "right", "domain", "pos", "salience", "score", "novelty", "doubt"
+]
 
 
 class Message(BaseModel):
@@ -26,6 +28,10 @@ class View(Message):
     score: float | None = None
     pun_score: float | None = None
     novelty: float | None = None
+    salience: float | None = None
+    kind: Literal["", "indirect", "direct", "personification"] = ""
+    domain: str = ""
+    target: str = ""
     metaphors: bool = True
     puns: bool = True
     content: bool = False
@@ -38,6 +44,10 @@ class View(Message):
             pos=(self.pos,) if self.pos else (),
             content_words=self.content,
             min_novelty=self.novelty,
+            min_salience=self.salience,
+            kind=(self.kind,) if self.kind else (),
+            domain=(self.domain,) if self.domain else (),
+            target_domain=(self.target,) if self.target else (),
             documents=None if self.doc == "" else frozenset([self.doc]),
         )
 

@@ -1,26 +1,30 @@
 """Answers what the page asks in order to show a study. `assets/report/source.js` answers the same in a report."""
 
 from collections import Counter, defaultdict
+from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tropes_apps.analysis.settings import PARTS_OF_SPEECH
+from tropes_apps.figures.estimate import estimate_words
 from tropes_apps.study.reading import Reading
-from tropes_apps.study.records import KINDS
+from tropes_apps.study.records import KINDS, STRIKING, Filters
 from tropes_apps.study.schema import TAGS
 from tropes_apps.study.store import Study
 from tropes_apps.web import page_data
 from tropes_apps.web.page_data import Data
 from tropes_apps.workbench.messages import Page, Rows, Span, View
-from tropes_apps.workbench.selection import select
+from tropes_apps.workbench.selection import select, version, words_under
 
 _USUAL_GROUPS = 20
 
 NO_STUDY: Data = {
     **{"title": "", "threshold": 0.5, "punThreshold": 0.5, "lowestScore": 0, "isCoded": True, "canEdit": True},
     **dict.fromkeys(("find", "models", "documents", "columns", "coders", "domains"), ()),
-    **{"partsOfSpeech": PARTS_OF_SPEECH, "kinds": KINDS},
+    **{"partsOfSpeech": PARTS_OF_SPEECH, "kinds": KINDS, "striking": STRIKING, "hasSalience": False},
 }
 """What the page is told before there is a study, and beside what `describe` says."""
 
@@ -31,7 +35,6 @@ def describe(study: Study) -> Data:
     values = defaultdict(set)
     for name, value in (cell for entry in entries for cell in entry.metadata.items()):
         values[name].add(value)
-    verdicts = (one for text in list(study.ledger.verdicts("metaphor").values()) for one in text.values())
     return {
         "title": study.path.stem,
         "find": provenance.find,
@@ -44,7 +47,8 @@ def describe(study: Study) -> Data:
         "columns": list(values),
         "usualGroups": next((name for name, own in values.items() if 1 < len(own) <= _USUAL_GROUPS), None),
         "coders": study.coders(),
-        "domains": sorted({one.domain for verdict in verdicts for one in verdict.decisions if one.domain}),
+        "domains": study.domains(),
+        "hasSalience": any(not np.isnan(words.salience).all() for words in study.words()),
     }
 
 
@@ -58,7 +62,18 @@ def totals(study: Study, view: View) -> Data:
     for one in select(study, view):
         metaphors, checked = (int(np.count_nonzero(mask)) for mask in (one.metaphors, one.words.checked))
         found.update(metaphors=metaphors, puns=len(one.puns), checked=checked)
-    return {name: found[name] for name in ("metaphors", "puns", "checked")}
+    counts: Data = {name: found[name] for name in ("metaphors", "puns", "checked")}
+    if view.word.strip() or view.lemma or view.status or not view.metaphors:
+        return counts
+    return counts | _estimate(study, replace(view.filters(), threshold=None, pun_threshold=None), version(study))
+
+
+@lru_cache(maxsize=1)
+def _estimate(study: Study, filters: Filters, version: tuple[int, int]) -> Data:
+    """It needs no threshold, and so outlasts the moves of those sliders."""
+    error = study.provenance.density_error
+    found = error is not None and estimate_words(words_under(study, filters), error)
+    return {"estimate": found._asdict()} if found else {}
 
 
 def passages(study: Study, spans: list[Span]) -> list[Data]:
@@ -66,22 +81,30 @@ def passages(study: Study, spans: list[Span]) -> list[Data]:
     found: list[Data] = []
     for span in spans:
         reading = study.read(span.doc)
-        words = shown_words(reading, slice(*reading.words.start.searchsorted([span.start, span.end])))
+        words = shown_marks(reading, slice(*reading.words.start.searchsorted([span.start, span.end])))
         found.append({"text": reading.text[span.start : span.end], "words": words})
     return found
 
 
-def shown_words(reading: Reading, which: slice) -> list[Data]:
-    places = zip(reading.words.start[which].tolist(), reading.words.end[which].tolist(), strict=True)
-    return [
-        data | {"doc": reading.entry.id, "word": reading.text[start:end]}
-        for data, (start, end) in zip(page_data.words_data(reading, which), places, strict=True)
-    ]
+def shown_marks(reading: Reading, which: NDArray[np.intp] | slice, *, as_units: bool = True) -> list[Data]:
+    """Describe words, and unless told otherwise those of a unit as one."""
+    words = page_data.coded_words(reading, which)
+    for word in words:
+        word.data["doc"] = reading.entry.id
+    marks = page_data.as_marks(words) if as_units else [word.data for word in words]
+    for one in (one for mark in marks for one in (mark, *mark.get("members", ()))):
+        one["word"] = reading.text[one["start"] : one["end"]]
+    return marks
 
 
-def word_at(reading: Reading, start: int) -> Data:
-    index = reading.words.start.searchsorted(start)
-    return shown_words(reading, slice(index, index + 1))[0]
+def mark_at(reading: Reading, start: int, *, as_unit: bool = True) -> Data:
+    """Describe the word that starts there, or the unit that it is in."""
+    words = reading.words
+    at = words.start.searchsorted([start])
+    if as_unit and words.unit_kind[at[0]]:
+        near = np.arange(*words.start.searchsorted([words.unit_start[at[0]], words.unit_end[at[0]]]))
+        at = near[(words.unit_kind[near] > 0) & (words.unit_start[near] == words.unit_start[at[0]])]
+    return shown_marks(reading, at, as_units=as_unit)[0]
 
 
 def stretches(study: Study, view: View) -> list[Data]:
@@ -107,7 +130,7 @@ def counts(study: Study, view: View) -> list[tuple[int, str | None, int]]:
 
 def lemmas(study: Study, view: Rows) -> Data:
     """Count each lemma's metaphors and the documents that have one, commonest first. Return a page of them."""
-    keys = [one.words.document[one.metaphors] << 32 | one.words.lemma[one.metaphors] for one in select(study, view)]
+    keys = [one.words.document[one.metaphors] << 32 | one.words.headword[one.metaphors] for one in select(study, view)]
     pairs, sizes = np.unique(np.concatenate([np.zeros(0, np.int64), *keys]), return_counts=True)
     marks, documents = np.bincount(pairs & 0xFFFFFFFF, sizes), np.bincount(pairs & 0xFFFFFFFF)
     wanted, spellings = view.offset + view.limit, study.spellings()

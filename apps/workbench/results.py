@@ -19,7 +19,10 @@ if TYPE_CHECKING:
 
 _TABLE_ROWS = 20
 _ROWS_OF_A_GROUP = 8
-_COMPARED = ("groups", "differences", "trend", "key_lemmas", "key_domains", "lemmas", "domains", "kinds")
+_COMPARED = (
+    *("groups", "differences", "trend", "key_domains", "key_mappings", "key_kinds", "key_lemmas"),
+    *("domains", "mappings", "kinds", "lemmas"),
+)
 
 
 class Offer(NamedTuple):
@@ -44,7 +47,11 @@ OFFERS = {
     "keyness": Offer("Chart of keyness", "The lemmas that set each group apart.", _PICTURES, "by"),
     "trend": Offer("Chart of the trend", "Density over time.", _PICTURES, "over"),
     "lemmas": Offer("Chart of lemmas", "Those that are marked most.", _PICTURES),
-    "domains": Offer("Chart of domains", "Those that the coders gave.", _PICTURES),
+    "domains": Offer("Chart of domains", "The source domains that are drawn on most.", _PICTURES),
+    "mappings": Offer("Chart of mappings", "What is most often spoken of as what.", _PICTURES),
+    "kinds": Offer("Chart of kinds", "Indirect and direct metaphors, and personifications.", _PICTURES),
+    "key-domains": Offer("Chart of key domains", "The domains that set each group apart.", _PICTURES, "by"),
+    "key-mappings": Offer("Chart of key mappings", "The mappings that do.", _PICTURES, "by"),
 }
 
 

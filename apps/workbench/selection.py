@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tropes_apps.study.labels import refilter
+from tropes_apps.study.labels import once_a_unit, refilter
 from tropes_apps.study.records import Filters, Words
 from tropes_apps.study.store import Study
 from tropes_apps.workbench.messages import View
@@ -21,7 +21,7 @@ class Selection(NamedTuple):
 
     Attributes:
         passes: Those that pass all filters but the thresholds.
-        metaphors: Those of them that are shown as metaphors.
+        metaphors: Those of them that are shown as metaphors, with one word of a unit.
         puns: The indices of those that are shown as puns, with their `pun_scores`.
     """
 
@@ -50,9 +50,9 @@ def select(study: Study, view: View, *, uses_of: str | None = None) -> Iterator[
         if start:
             more = [one.lower().startswith(start) for one in spellings[len(matches) :]]
             matches = np.concatenate([matches, np.array(more, bool)])
-            passes &= matches[words.form] | matches[words.lemma]
+            passes &= matches[words.form] | matches[words.lemma] | matches[words.headword]
         if view.lemma:
-            passes &= words.lemma == _index(spellings, view.lemma)
+            passes &= words.headword == _index(spellings, view.lemma)
         if lemmas is not None:
             passes &= np.isin(words.lemma, lemmas)
         if view.status == "disputed":
@@ -60,7 +60,7 @@ def select(study: Study, view: View, *, uses_of: str | None = None) -> Iterator[
         elif view.status:
             passes &= words.checked == (view.status == "checked")
         shown = passes[puns] & view.puns
-        metaphors = passes & words.label if view.metaphors else np.zeros_like(passes)
+        metaphors = once_a_unit(words, passes & words.label) if view.metaphors else np.zeros_like(passes)
         yield Selection(words, passes, metaphors, puns[shown], pun_scores[shown])
 
 
@@ -75,6 +75,14 @@ def read(study: Study, filters: Filters) -> list[Batch]:
         return _batches(study, study.words(filters), filters)
     with _READING:
         return _last_batches(study, filters, version(study))
+
+
+def words_under(study: Study, filters: Filters) -> Iterable[Words]:
+    """Read words without their puns, and leave what `read` has kept as it is."""
+    if filters.documents is not None:
+        return study.words(filters)
+    with _READING:
+        return (refilter(words, filters) for words in _last_words(study, version(study)))
 
 
 @lru_cache(maxsize=1)

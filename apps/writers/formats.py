@@ -63,11 +63,11 @@ class Layout:
 
         estimator = Estimator(settings, density_error)
         if self.format == Format.TERMINAL:
-            return TerminalView(find=settings.find, colour=self.colour)
+            return TerminalView(find=settings.find, colour=self.colour, striking=settings.striking, estimator=estimator)
         if self.format == Format.JSONL:
             return JsonLines(find=settings.find, striking=settings.striking, estimator=estimator)
         if self.format == Format.HTML:
-            return Report(settings, paths=paths)
+            return Report(settings, paths=paths, density_error=density_error)
         if settings.all_words:
             return AllWords(settings, identity=identity, semicolons=self.semicolons)
         if self.density:

@@ -1,5 +1,6 @@
 """The HTML report, in headless Chromium. The workbench shares its text, filters and address."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -253,7 +254,7 @@ def test_a_studys_report_follows_its_decisions_and_filters(show, tmp_path):
     page = show()
 
     expect(page.locator("#text mark")).to_have_text(["fog", "lifted", "interest"])
-    expect(page.locator("#totals")).to_contain_text("2 metaphors (166.7 per 1,000 words) · 1 pun")
+    expect(page.locator("#totals")).to_contain_text(re.compile(r"2 metaphors \(166.7 per .*\) · 1 pun"))
     expect(page.locator("#text .rejected")).to_have_text(["soared"])  # Not "May", which the model never marked.
     page.locator("#text .rejected").click()
     expect(page.locator("#side")).to_contain_text("Annnot a metaphor<i>sure")

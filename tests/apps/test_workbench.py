@@ -1,28 +1,25 @@
 """The workbench: its server on a port of its own, and its page in headless Chromium."""
 
 import csv
-import http.client
 import json
 import re
 import signal
 import subprocess
 import sys
-import threading
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
+from unittest.mock import ANY
 
 import openpyxl
 import pytest
 from chromium import expect, view
 from marked_study import choice, marked_study
+from running_workbench import Workbench, as_ann, labels, press, running
 
-from tropes_apps.analysis.settings import Settings
 from tropes_apps.study.store import Study
-from tropes_apps.workbench.desk import Desk
 from tropes_apps.workbench.job import Job
 from tropes_apps.workbench.results import OFFERS
-from tropes_apps.workbench.server import build_server, listen
 
 TEXTS = {
     "old/a.txt": "😀 Prices [soared lemma=soar novelty=0.5] [in pos=ADP] May. Hopes [sank lemma=sink score=0.52].",
@@ -30,42 +27,11 @@ TEXTS = {
 }
 
 
-class Workbench:
-    """A running server, and a way to ask it as its page would."""
-
-    def __init__(self, desk, port):
-        self.desk, self.port, self.url = desk, port, f"http://127.0.0.1:{port}/"
-
-    def request(self, method, path, body=None, **headers):
-        with closing(http.client.HTTPConnection("127.0.0.1", self.port)) as connection:
-            given = {"X-Study": self.desk.token} | {name.replace("_", "-"): value for name, value in headers.items()}
-            connection.request(method, path, body, {name: value for name, value in given.items() if value})
-            response = connection.getresponse()
-            return response.status, response.read(), response.headers
-
-    def ask(self, name, /, **message):
-        status, body, _ = self.request("POST", f"/api/{name}", json.dumps(message))
-        if status != 200:
-            raise ValueError(body.decode())
-        return json.loads(body)
-
-
 @pytest.fixture
 def start(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with ExitStack() as stack:
-
-        def run(path=None, **settings):
-            desk, listener = stack.enter_context(Desk(path, Settings(**settings))), stack.enter_context(listen(0))
-            server = build_server(desk, listener)
-            thread = threading.Thread(target=server.run, args=([listener],))
-            port = listener.getsockname()[1]
-            thread.start()
-            stack.callback(thread.join)
-            stack.callback(setattr, server, "should_exit", True)
-            return Workbench(desk, port)
-
-        yield run
+        yield lambda path=None, **settings: stack.enter_context(running(path, **settings))
 
 
 @pytest.fixture
@@ -77,25 +43,6 @@ def study(tmp_path):
 @pytest.fixture
 def workbench(start, study):
     return start(study.path)
-
-
-def as_ann(page, workbench):
-    page.goto(workbench.url)
-    page.get_by_text("Who is coding?").first.click()
-    page.keyboard.type("Ann\n")
-    expect(page.locator("#tools")).to_contain_text("Coding as Ann")
-    page.wait_for_selector("main:not([aria-busy]) #text p")
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-
-
-def labels(study):
-    """What each coded word has come to."""
-    coded = (word for reading in study.readings() for word in reading.coded())
-    return {word.word: word.verdict[:3] for word in coded if word.verdict.decisions}
 
 
 def drop(page, *paths):
@@ -174,13 +121,15 @@ def test_marks_are_accepted_rejected_added_and_undone_by_key(workbench, page, st
     expect(page.locator("#text h3")).to_have_text(list(TEXTS))
 
     press(page, "ArrowRight", "y", "n", "n", "Shift+ArrowLeft", "y")  # With no pause, each key meets its own word.
-    expect(page.locator("#totals")).to_contain_text("3 metaphors (187.5 per 1,000 words) · 1 pun · 4 words checked")
+    expect(page.locator("#totals")).to_contain_text(
+        re.compile(r"3 metaphors \(187.5 per .*\) · 1 pun · 4 words checked")
+    )
     expect(page.locator("#text mark")).to_have_text(["soared", "fog", "lifted", "interest"])
 
     press(page, "u", "Control+z")
     expect(page.locator("#text [aria-current]")).to_have_text("sank")
     press(page, "d")
-    expect(page.get_by_label("Domain")).to_be_focused()
+    expect(page.locator("#decision").get_by_label("Domain")).to_be_focused()
     page.keyboard.type("yonder")
     page.locator("#text mark").last.click()  # What was typed belongs to the word that was left.
     press(page, "p")
@@ -268,11 +217,14 @@ def test_a_comparison_shows_the_first_key_lemmas_of_each_group(start, tmp_path):
 
 
 def test_it_shows_at_once_what_another_program_decided(workbench, study):
-    assert workbench.ask("totals") == {"metaphors": 4, "puns": 1, "checked": 0}
+    def estimated(scores):
+        return {"density": pytest.approx(1000 * scores / 16), "error": ANY}
+
+    assert workbench.ask("totals") == {"metaphors": 4, "puns": 1, "checked": 0, "estimate": estimated(4.77)}
 
     study.decide("Bo", [choice(study, 1, "soared", False)])
 
-    assert workbench.ask("totals") == {"metaphors": 3, "puns": 1, "checked": 1}
+    assert workbench.ask("totals") == {"metaphors": 3, "puns": 1, "checked": 1, "estimate": estimated(3.87)}
 
 
 def test_every_export_can_be_downloaded_and_follows_the_decisions(workbench, study, tmp_path):

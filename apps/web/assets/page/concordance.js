@@ -10,23 +10,31 @@ const documentName = (row) => documents.get(row.doc).name;
 const linkToText = (label, row) => link(label, { view: "text", at: placeOf(row), chosen: placeOf(row) }, { title: "Show in the text", tabindex: -1 });
 const meanings = (row) => (row.isPun ? (row.pun.senses ?? []) : []).map((sense) => `${sense.lemma}: ${sense.gloss}`).join(" / ");
 
+/** A paraphrase stands under its word, as a gloss does. */
+const glossedWord = (row) => [wordElement(row), !row.isPun && paraphrases(row) ? make("small", {}, paraphrases(row, 1)) : ""];
+
 /** By the name that the source sorts them under. */
 const COLUMNS = {
-  document: { title: "Document", show: (row) => make("span", { title: documentName(row) }, documents.get(row.doc).shortName) },
+  document: { title: "Document", show: (row) => make("span", { title: documentName(row) }, documents.get(row.doc).shortName), isOpen: () => documents.size > 1 },
   position: { title: "Position", show: (row) => linkToText(whole(row.start), row) },
   left: { title: "Left", show: (row) => make("div", {}, make("span", {}, leftOf(row))) },
-  word: { title: "Word", show: wordElement },
+  word: { title: "Word", show: glossedWord },
   right: { title: "Right", show: (row) => make("div", {}, make("span", {}, rightOf(row))) },
+  domain: { title: "Domain", show: (row) => (row.isPun ? "" : make("span", { title: mapping(row) }, row.domain ?? "")), isOpen: () => about.domains.length },
   pos: { title: "Part of speech", show: (row) => (row.isPun ? "pun" : partOfSpeech(row)) },
+  salience: { title: "Salience", show: (row) => (row.isPun ? "" : fixed(row.salience)), highFirst: true, isOpen: () => about.hasSalience },
   score: { title: "Score", show: (row) => fixed(row.isPun ? row.pun.score : row.score), highFirst: true },
   novelty: { title: "Novelty", show: (row) => fixed(row.novelty), highFirst: true },
 };
+const openColumns = () => Object.entries(COLUMNS).filter(([, column]) => column.isOpen?.() ?? true);
 
 const sortOrder = () => ({ sort: Object.hasOwn(COLUMNS, state.sort) ? state.sort : "place", reversed: state.reversed });
 
 function fillConcordance(rows) {
-  const line = (row) => make("tr", {}, ...Object.entries(COLUMNS).map(([name, { show }]) => make("td", { class: name }, show(row))));
-  const gloss = (row) => make("tr", { class: "meanings" }, make("td", { colspan: Object.keys(COLUMNS).length }, meanings(row)));
+  const columns = openColumns();
+  const line = (row) => make("tr", {}, ...columns.map(([name, { show }]) => make("td", { class: name }, ...[show(name === "word" ? row : countedAs(row, state))].flat())));
+  const gloss = (row) => make("tr", { class: "meanings" }, make("td", { colspan: columns.length }, meanings(row)));
+  for (const header of byId("concordance").tHead.rows[0].cells) header.hidden = !columns.some(([name]) => name === header.className);
   fill(byId("concordance").tBodies[0], rows.flatMap((row) => (meanings(row) ? [line(row), gloss(row)] : [line(row)])));
 }
 

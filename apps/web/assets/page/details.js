@@ -3,6 +3,10 @@
 /** Functions that are told the chosen word whenever it is drawn. */
 const detailListeners = [];
 const partOfSpeech = (word) => about.partsOfSpeech[word.pos] ?? "";
+const mapping = ({ domain = "", target }) => (domain && target ? `${target} as ${domain}` : domain);
+const paraphrases = (word, most) => (word.explanation?.paraphrases ?? []).slice(0, most).join(", ");
+const quoted = (text) => `\u201c${text}\u201d`;
+const punOf = (mark) => wordsOf(mark).find((word) => word.pun)?.pun;
 const said = ({ label, kind, domain }) => [{ true: "metaphor", false: "not a metaphor" }[label], kind, domain].filter(Boolean).join(", ");
 
 function facts(title, rows, remark) {
@@ -13,25 +17,37 @@ function facts(title, rows, remark) {
 /** A value from 0 to 1 as a short bar. */
 const gauge = (share) => make("span", { class: "gauge" }, make("i", { style: { width: `${100 * share}%` } }));
 
-function describePun({ score, kind, senses = [], reason, decisions = [] }) {
+function describePun({ score, kind, senses = [], reason, decisions = [] }, isPossible) {
   const how = kind === "heterographic" ? "on two words that sound alike" : kind ? "on two senses of one word" : "not explained";
-  const meanings = senses.map((sense, index) => [`Meaning ${index + 1}`, make("b", {}, sense.lemma), `: ${sense.gloss}`]);
+  const support = ({ support: words = [] }) => (words.length ? note(`Supported by ${words.map(({ word }) => quoted(word)).join(", ")}`) : "");
+  const meanings = senses.map((sense, index) => [`Meaning ${index + 1}`, make("b", {}, sense.lemma), `: ${sense.gloss}`, support(sense)]);
   const coders = decisions.map((one) => [one.coder, one.label ? "a pun" : "not a pun"]);
-  return facts("As a pun", [["Kind", how], score !== undefined && ["Score", fixed(score), gauge(score)], ...meanings, ...coders], reason);
+  const rows = [(kind || !isPossible) && ["Kind", how], score !== undefined && ["Score", fixed(score), gauge(score)], ...meanings, ...coders];
+  return isPossible ? facts("Possibly a pun", rows, `It came close, and is not counted. ${reason ?? ""}`) : facts("As a pun", rows, reason);
 }
 
-function describeMetaphor({ score, novelty, explanation: evidence }) {
+function describeMeaning(word) {
+  const { explanation: { contextual_sense: here, basic_sense: basic, reason } = {}, domain, kind, signal } = word;
+  const sense = ({ gloss, example }) => [gloss, example ? make("i", {}, ` ${quoted(example)}`) : ""];
   const rows = [
-    ["Score", fixed(score), gauge(score)],
-    novelty !== undefined && ["Novelty", fixed(novelty), gauge((novelty + 1) / 2), note("-1 is worn out and 1 is fresh")],
+    domain && ["Domain", link(mapping(word), { view: "concordance", domain, target: word.target ?? "", rows: 1 })],
+    kind && ["Kind", kind, signal ? `, announced by ${quoted(signal)}` : ""],
+    paraphrases(word) && ["Paraphrases", paraphrases(word, 5)],
+    here && ["Sense here", ...sense(here)],
+    basic && ["Basic sense", ...sense(basic)],
   ];
-  if (!evidence) return facts("As a metaphor", rows);
-  if (evidence.distance !== null) rows.push(["Distance", `${fixed(evidence.distance)} from its basic meaning`]);
-  rows.push(["In the corpus", `${whole(evidence.literal_uses)} literal, ${whole(evidence.metaphorical_uses)} metaphorical`]);
-  for (const [name, sense] of [["Sense here", evidence.contextual_sense], ["Basic sense", evidence.basic_sense]]) {
-    if (sense) rows.push([name, sense.gloss, sense.example ? make("i", {}, ` \u201c${sense.example}\u201d`) : ""]);
-  }
-  return facts("As a metaphor", rows, evidence.reason ?? "Both senses are the program's choice from WordNet. Check them in a dictionary.");
+  const remark = reason ?? ((here || basic) && "The senses are the model's choice. Check them in a dictionary.");
+  return rows.some(Boolean) && facts(isMetaphor(word, state) ? "What it means" : "If it were a metaphor", rows, remark);
+}
+
+function describeScores({ score, salience, novelty, explanation: evidence }) {
+  return facts("As a metaphor", [
+    ["Score", fixed(score), gauge(score)],
+    salience !== undefined && ["Salience", fixed(salience), gauge(salience), note("the chance that a reader notices it")],
+    novelty !== undefined && ["Novelty", fixed(novelty), gauge((novelty + 1) / 2), note("-1 is worn out and 1 is fresh")],
+    evidence && evidence.distance !== undefined && ["Distance", `${fixed(evidence.distance)} from its basic meaning`],
+    evidence && ["In the corpus", `${whole(evidence.literal_uses)} literal, ${whole(evidence.metaphorical_uses)} metaphorical`],
+  ]);
 }
 
 function describeDecisions(decisions) {
@@ -39,26 +55,29 @@ function describeDecisions(decisions) {
 }
 
 function verdict(word) {
-  const tropes = [isMetaphor(word, state) && "a metaphor", isPun(word, state) && "a pun"].filter(Boolean).join(" and ");
-  return [partOfSpeech(word), tropes || "not a metaphor", word.disputed && "in dispute"].filter(Boolean).join(" \u00b7 ");
+  const metaphor = word.salience === undefined ? "a metaphor" : word.salience >= about.striking ? "an image" : "a worn metaphor";
+  const tropes = [isMetaphor(word, state) && metaphor, isPun(word, state) && "a pun"].filter(Boolean).join(" and ");
+  const sort = word.members ? `${word.unit} ${quoted(word.headword)}` : partOfSpeech(word);
+  return [sort, tropes || "not a metaphor", word.disputed && "in dispute"].filter(Boolean).join(" \u00b7 ");
 }
 
 function drawDetails(word) {
   byId("side").classList.toggle("empty", !word);
-  if (!isNew(byId("details"), word, word?.decisions, word?.pun, state.score, viewName())) return;
+  if (!isNew(byId("details"), word, word?.decisions, word?.members, word?.pun, state.score, state.punScore, viewName())) return;
   for (const listener of detailListeners) listener(word);
-  fill(byId("details"), word ? [make("h2", {}, word.word), make("p", { class: "verdict" }, verdict(word))] : []);
+  fill(byId("details"), word ? [make("h2", {}, word.word), make("p", { class: "verdict" }, verdict(countedAs(word, state)))] : []);
   if (!word) return fill(byId("more"), []);
   const links = [
     viewName() !== "text" && link("Show in the text", { view: "text", at: placeOf(word), chosen: placeOf(word) }),
-    link(`Marks of \u201c${word.lemma}\u201d`, { view: "concordance", lemma: word.lemma, word: "", rows: 1 }),
+    link(`Marks of ${quoted(headwordOf(word))}`, { view: "concordance", lemma: headwordOf(word), word: "", rows: 1 }),
     views.review && link(`Check every use`, { view: "review", queue: "uses", uses: word.lemma, rows: 1 }),
   ];
   const parts = [
     viewName() === "concordance" && make("blockquote", {}, word.left, make("b", {}, word.word), word.right),
     word.decisions && describeDecisions(word.decisions),
-    word.score !== undefined && describeMetaphor(word),
-    word.pun && describePun(word.pun),
+    word.score !== undefined && describeMeaning(countedAs(word, state)),
+    word.score !== undefined && describeScores(countedAs(word, state)),
+    punOf(word) && describePun(punOf(word), isPossiblePun(word, state) && !isPun(word, state)),
     make("p", { class: "links" }, ...links.filter(Boolean)),
   ];
   fill(byId("more"), parts.filter(Boolean));

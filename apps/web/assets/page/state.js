@@ -2,9 +2,9 @@
 
 const NO_FILTERS = {
   doc: "", word: "", lemma: "", pos: "", status: "", score: null, punScore: null, novelty: null,
-  metaphors: true, puns: true, content: false,
+  salience: null, kind: "", domain: "", target: "", metaphors: true, puns: true, content: false,
 };
-const FIRST_PAGES = { rows: 1, bars: 1, lemmas: 1 };
+const FIRST_PAGES = { rows: 1, bars: 1, lemmas: 1, domains: 1, mappings: 1, runs: 1 };
 /** `at` is the place in the text and `chosen` a word's, each as a document's key and an offset: "3:1200".
  * With ":page" after it, `at` means the top of the page that is cut there. */
 const DEFAULTS = {
@@ -14,6 +14,10 @@ const DEFAULTS = {
 const state = {};
 
 const placeOf = (word) => `${word.doc}:${word.start}`;
+/** A unit, such as "give up", is one mark, which has its words as `members`. */
+const wordsOf = (mark) => mark.members ?? [mark];
+/** What a word is counted under: its unit's lemma, or else its own. */
+const headwordOf = (word) => word.headword ?? word.lemma;
 const readPlace = (place) => (place ? place.split(":").map(Number) : []);
 
 function readAddress() {

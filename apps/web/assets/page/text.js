@@ -52,24 +52,43 @@ function isHardWrapped(text) {
   return lines.length > 0 && lines.every((line) => line.length > 50 && line.length <= 82);
 }
 
-/** A part as paragraphs. Each run of plain text knows its `place`, and each word its `word`. */
+/** The spans of words such as "like", each with the `marks` that it announces. */
+function signalsOf(words) {
+  const signals = new Map();
+  for (const word of words.filter((one) => one.signalAt)) {
+    const [start, end] = word.signalAt;
+    (signals.get(start) ?? signals.set(start, { start, end, marks: [] }).get(start)).marks.push(word);
+  }
+  return [...signals.values()];
+}
+
+/** A part as paragraphs. Each word knows its `word`, and all else its `place`. A unit or a signal may hold words. */
 function paragraphs({ doc, start, end, slice, words }) {
   const all = [make("p")];
+  const open = [];
   let done = start;
+  const add = (node) => (open.at(-1)?.element ?? all.at(-1)).append(node);
   const addPlain = (upTo) => {
-    for (const [index, run] of slice(done, upTo).split(/(\n\s*\n)/).entries()) {
-      if (index % 2) all.push(make("p"));
-      else if (run) all.at(-1).append(Object.assign(new Text(run.replace(/\r(?!\n)|\f/g, "\n")), { place: { doc, start: done } }));
+    for (const [index, run] of slice(done, Math.max(done, upTo)).split(/(\n\s*\n)/).entries()) {
+      if (index % 2 && !open.length) all.push(make("p"));
+      else if (run) add(Object.assign(new Text(run.replace(/\r(?!\n)|\f/g, "\n")), { place: { doc, start: done } }));
       done += Array.from(run).length;
     }
   };
-  for (const word of words) {
-    if (word.start < done) continue;
-    addPlain(word.start);
-    all.at(-1).append(wordElement(word));
-    done = word.end;
+  const moveTo = (offset) => {
+    for (; open.at(-1)?.end <= offset; open.pop()) addPlain(open.at(-1).end);
+    addPlain(offset);
+  };
+  const signals = signalsOf(words).filter((signal) => start <= signal.start && signal.end <= end);
+  for (const span of [...signals, ...words].sort((one, other) => one.start - other.start || other.end - one.end)) {
+    moveTo(span.start);
+    const element = span.marks
+      ? Object.assign(make("span", { class: "signal shown" }), { marks: span.marks, place: { doc, start: span.start } })
+      : wordElement(span, []);
+    add(element);
+    open.push({ element, end: span.end });
   }
-  addPlain(Math.max(end, done));
+  moveTo(highest([end, ...open.map((one) => one.end)]));
   for (const paragraph of all) paragraph.classList.toggle("flowing", isHardWrapped(paragraph.textContent));
   return all.filter((paragraph) => paragraph.hasChildNodes());
 }
@@ -84,7 +103,7 @@ const nodePlace = (node) => node.word ?? node.place;
 
 /** The box on the screen of a node's character. */
 function boxOf(node, characters = 0) {
-  if (node.word) return node.getBoundingClientRect();
+  if (node instanceof Element) return node.getBoundingClientRect();
   const range = new Range();
   const offset = Math.min(slicer(node.data)(0, characters).length, node.length - 1);
   range.setStart(node, offset);

@@ -92,6 +92,10 @@ async function load() {
     element.hidden = ["metaphors", "puns"].some((trope) => element.classList.contains(trope) && !about.find.includes(trope));
   }
   for (const element of document.querySelectorAll(".coded, #status-filter")) element.hidden = !about.isCoded;
+  for (const element of document.querySelectorAll(".salient")) element.hidden = !about.hasSalience;
+  for (const element of document.querySelectorAll(".plain")) element.hidden = about.hasSalience || !about.find.includes("metaphors");
+  byId("key").replaceChildren(byId("marks").cloneNode(true));
+  byId("key").firstChild.removeAttribute("id");
   byId("credit").textContent = documents.size
     ? `Model-labelled by tropes (${about.models.join(", ")})${about.isCoded ? " wherever no coder has decided" : ""}, ` +
       "so check what you cite. Metaphors follow MIPVU, which counts conventional uses and prepositions. " +

@@ -1,29 +1,37 @@
 // A word on the page: how it is marked, and how it is chosen by mouse or by key.
 
 function looks(word) {
-  const isChecked = passes(word, state) && state.metaphors;
+  const isChecked = isPassing(word, state) && state.metaphors;
+  const [metaphor, pun] = [showsMetaphor(word, state), showsPun(word, state)];
+  const { salience } = countedAs(word, state);
+  const isDenied = isChecked && word.label === false && !isMetaphor(word, state);
   const classes = {
-    metaphor: showsMetaphor(word, state),
-    pun: showsPun(word, state),
+    metaphor,
+    image: metaphor && salience >= about.striking,
+    worn: metaphor && salience < about.striking,
+    pun,
+    possible: !pun && showsPossiblePun(word, state),
     accepted: isChecked && word.label === true,
-    rejected: isChecked && word.label === false && isPredicted(word, state),
-    literal: isChecked && word.label === false && !isPredicted(word, state),
-    disputed: isChecked && word.disputed,
+    rejected: isDenied && isPredicted(word, state),
+    literal: isDenied && !isPredicted(word, state),
+    disputed: isChecked && wordsOf(word).some((one) => one.disputed),
   };
   return Object.keys(classes).filter((name) => classes[name]).join(" ");
 }
 
 const isMarked = (element) => !["", "literal"].includes(element.className);
 
-function wordElement(word) {
+/** In the text, a unit's `content` has elements for any words that stand between its own. */
+function wordElement(word, content = [word.word]) {
   const classes = looks(word);
-  const element = make(/metaphor|pun/.test(classes) ? "mark" : "span", { class: classes, "data-word": "" }, word.word);
-  if (isMarked(element)) Object.assign(element, { role: "button", tabIndex: -1, ariaDescription: classes });
+  const element = make(/metaphor|pun/.test(classes) ? "mark" : "span", { class: classes, "data-word": "" }, ...content);
+  if (isMarked(element)) Object.assign(element, { role: "button", tabIndex: -1, ariaDescription: classes.replace("possible", "possible pun") });
   return Object.assign(element, { word });
 }
 
+const isAt = (mark, place) => wordsOf(mark).some((word) => placeOf(word) === place) || placeOf(mark) === place;
 const wordElements = () => [...currentView().querySelectorAll("[data-word]")];
-const chosenElement = () => state.chosen && wordElements().find((element) => placeOf(element.word) === state.chosen);
+const chosenElement = () => state.chosen && wordElements().find((element) => isAt(element.word, state.chosen));
 const chosenWord = () => chosenElement()?.word;
 /** The arrow keys stop at a marked word, and at any word that has a line of its own. */
 const isStop = (element) => isMarked(element) || !element.closest("#text");
@@ -31,7 +39,8 @@ const isStop = (element) => isMarked(element) || !element.closest("#text");
 /** Bring the marks and the details up to date. No line moves, so the reader keeps the place. */
 function drawWords() {
   const hadFocus = document.activeElement.word;
-  for (const element of wordElements()) if (element.className !== looks(element.word)) element.replaceWith(wordElement(element.word));
+  for (const element of wordElements()) if (element.className !== looks(element.word)) element.replaceWith(wordElement(element.word, element.childNodes));
+  for (const signal of currentView().querySelectorAll("p .signal")) signal.classList.toggle("shown", signal.marks.some((mark) => showsMetaphor(mark, state)));
   for (const element of currentView().querySelectorAll("[data-word][tabindex='0']")) Object.assign(element, { tabIndex: -1, ariaCurrent: null });
   const chosen = chosenElement();
   const entry = chosen || wordElements().find(isStop);
@@ -46,7 +55,7 @@ function choose(element) {
   const chosen = chosenElement();
   if (!chosen) return;
   chosen.focus({ preventScroll: true });
-  (chosen.closest("li, tr") ?? chosen).scrollIntoView({ block: "nearest" });
+  (chosen.closest("#queue li, tr") ?? chosen).scrollIntoView({ block: "nearest" });
 }
 
 /** Choose the word before (-1) or after (1), turning the page at its end. */
@@ -90,7 +99,7 @@ addEventListener("keydown", (event) => {
   inTurn(() => action(event));
 });
 byId("main").addEventListener("click", ({ target }) => {
-  const element = target.closest("a, button") ? null : (target.closest("[data-word]") ?? target.closest("tr, li")?.querySelector("[data-word]"));
+  const element = target.closest("a, button") ? null : (target.closest("[data-word]") ?? target.closest("#queue li, tr")?.querySelector("[data-word]"));
   if (element && (element.word === target.word || getSelection().isCollapsed) && (isStop(element) || element.className || about.canEdit)) choose(element);
 });
 byId("unchoose").addEventListener("click", () => choose(null));

@@ -35,13 +35,22 @@ const isFinal = (word) => (viewName() === "review" && state.queue === "disputed"
 const isMine = (one) => one.coder.toLowerCase() === coder.toLowerCase();
 const ownDecision = (word, final) => word.decisions?.find((one) => (final ? one.final : !one.final && isMine(one))) ?? {};
 
+/** The model's kind and domain, where the coder has given none. They become a coder's only when confirmed. */
+function offered(word, final) {
+  const own = ownDecision(word, final);
+  return Object.fromEntries([["kind", word.modelKind], ["domain", word.modelDomain]].filter(([name, value]) => value && !own[name]));
+}
+
 function drawDecision(word, final = word && (word === formWord ? decision.final.checked : isFinal(word))) {
   const isSameWord = word === formWord;
   formWord = word;
   byId("decision").hidden = !word;
   if (!word) return;
   const own = ownDecision(word, final);
-  if (isNew(decision.kind, about.kinds)) fill(decision.kind, [option("", "Not set"), ...about.kinds.map((kind) => option(kind))]);
+  if (isNew(decision.kind, about.kinds)) fill(decision.kind, [option(""), ...about.kinds.map((kind) => option(kind))]);
+  decision.kind.options[0].text = word.modelKind ? `${word.modelKind}?` : "Not set";
+  decision.domain.placeholder = word.modelDomain ? `${word.modelDomain}?` : "such as JOURNEY";
+  decision.adopt.hidden = !Object.keys(offered(word, final)).length;
   suggest("domain-names", about.domains);
   decision.yes.ariaPressed = own.label === true;
   decision.no.ariaPressed = own.label === false;
@@ -53,12 +62,17 @@ function drawDecision(word, final = word && (word === formWord ? decision.final.
   decision.withdraw.hidden = !own.coder;
 }
 
+const DECIDED = ["label", "checked", "disputed", "decisions", "pun", "kind", "domain", "members"];
+
 /** Show a word as the study now has it. A list keeps its rows, so that none jumps from under the hand. */
 async function follow(updated) {
-  for (const { word } of wordElements().filter((element) => placeOf(element.word) === placeOf(updated))) {
-    for (const name of ["label", "checked", "disputed", "decisions", "pun"]) word[name] = updated[name];
+  const byPlace = new Map([updated, ...wordsOf(updated)].map((word) => [`${placeOf(word)}:${word.end}`, word]));
+  for (const { word } of wordElements()) {
+    const now = byPlace.get(`${placeOf(word)}:${word.end}`);
+    if (now) for (const name of DECIDED) word[name] = now[name];
   }
-  for (const question of answers.keys()) if (question !== (viewName() === "text" ? "passages" : "rows")) answers.delete(question);
+  const inSight = { text: "passages", extended: "extended" }[viewName()] ?? "rows";
+  for (const question of answers.keys()) if (question !== inSight) answers.delete(question);
   drawWords();
   draw();
 }
@@ -72,14 +86,17 @@ async function decide(word, changes, { final = decision.final.checked, figure = 
   const { doc, start, end } = word;
   const updated = await post("decide", { coder, final, figure, doc, start, end, label, kind, domain, note });
   const known = new Set([...about.domains, ...(updated.decisions ?? []).flatMap((one) => one.domain ?? [])]);
-  about.domains = [...known].sort();
+  if (known.size > about.domains.length) about.domains = [...known].sort();
   await follow(updated);
   return true;
 }
 
 const WITHDRAWN = { label: null, kind: null, domain: null, note: null };
 const labelled = (label) => (label ? { label } : { label, kind: null, domain: null });
-const togglePun = (word) => word && decide(word, { label: !isPun(word, state) }, { final: false, figure: "pun" });
+const adopt = (word) => word && decide(word, { label: true, ...offered(word, decision.final.checked) });
+/** A pun is on one word of a unit. */
+const punningWord = (mark) => wordsOf(mark).find((word) => word.pun) ?? wordsOf(mark).find((word) => word.content) ?? wordsOf(mark)[0];
+const togglePun = (word) => word && decide(punningWord(word), { label: !isPun(word, state) }, { final: false, figure: "pun" });
 
 async function decideAndStep(label) {
   if (await decide(chosenWord(), labelled(label))) await step(1);
@@ -89,7 +106,7 @@ async function undo() {
   const { word, changed } = coder ? await post("undo", { coder }) : {};
   if (!changed) return tell("There is nothing of yours to undo.");
   tell(changed > 1 ? `Took back ${count(changed, "decision")}.` : `Took back your decision on \u201c${word.word}\u201d.`);
-  const isInSight = () => wordElements().find((element) => placeOf(element.word) === placeOf(word));
+  const isInSight = () => wordElements().find((element) => isAt(word, placeOf(element.word)));
   if (changed > 1 || !isInSight()) {
     drawn.delete(byId("text"));
     answers.clear();
@@ -102,6 +119,7 @@ const focusField = (name) => () => chosenWord() && decision[name].focus();
 Object.assign(keys, {
   y: () => decideAndStep(true),
   n: () => decideAndStep(false),
+  m: async () => (await adopt(chosenWord())) && step(1),
   p: () => togglePun(chosenWord()),
   k: focusField("kind"),
   d: focusField("domain"),
@@ -115,6 +133,7 @@ Object.assign(keys, {
 const press = (label) => inTurn(() => (viewName() === "review" ? decideAndStep(label) : decide(formWord, labelled(label))));
 decision.yes.addEventListener("click", () => press(true));
 decision.no.addEventListener("click", () => press(false));
+decision.adopt.addEventListener("click", () => inTurn(() => adopt(formWord)));
 decision.withdraw.addEventListener("click", () => inTurn(() => decide(formWord, WITHDRAWN)));
 byId("decision").addEventListener("submit", (event) => event.preventDefault());
 byId("decision").addEventListener("change", ({ target: { name, value } }) => {
@@ -132,7 +151,8 @@ byId("decision").addEventListener("keydown", (event) => {
 });
 
 const KEY_HELP = [
-  ["Y N", "a metaphor or not, and on"], ["\u21e7 \u2192", "the next word, marked or not"], ["K D T", "kind, domain, note"],
+  ["Y N", "a metaphor or not, and on"], ["M", "yes, with the model's kind and domain"],
+  ["\u21e7 \u2192", "the next word, marked or not"], ["K D T", "kind, domain, note"],
   ["\u232b", "withdraw your decision"], ["U", "undo"],
 ];
 for (const [names, what] of KEY_HELP) {

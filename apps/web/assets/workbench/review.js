@@ -1,6 +1,6 @@
 // Words to work through: those that the model is least sure of, all uses of a lemma, or those in dispute.
 
-const review = new RowList("review-pager", 20, (row) => passes(row, reviewQuery()));
+const review = new RowList("review-pager", 20, (row) => isPassing(row, reviewQuery()));
 const QUEUES = {
   uncertain: {
     title: "Least certain",

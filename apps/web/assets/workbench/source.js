@@ -13,7 +13,9 @@ const headers = () => ({ "X-Study": about?.token ?? "" });
 const send = (name, query = {}) => request(`/api/${name}`, { method: "POST", headers: headers(), body: JSON.stringify(query) });
 const post = async (name, query) => (await send(name, query)).json();
 
-const QUESTIONS = ["about", "totals", "passages", "stretches", "rows", "counts", "lemmas", "compare", "agreement", "methods", "entries"];
+const QUESTIONS = [
+  "about", "totals", "passages", "stretches", "rows", "counts", "lemmas", "domains", "extended", "compare", "agreement", "methods", "entries",
+];
 const source = Object.fromEntries(QUESTIONS.map((name) => [name, (query) => post(name, query)]));
 
 /** Put files, each with its name from the dropped folder on, in a place of their own. Return that place's name. */
