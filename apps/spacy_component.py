@@ -16,14 +16,16 @@ if TYPE_CHECKING:
     from tropes.analysis import Analyzer
     from tropes.text.document import Document
     from tropes.text.findings import Json
+    from tropes_apps.writers.json_lines import JsonLines
 
 _MODELS = {"model": "basicbert", "pun_model": "dann", "gloss_model": "pun-gloss"}
 _LABELS = {"metaphors": "METAPHOR", "puns": "PUN"}
+_LOADED = ("analyzer", "_lines")
 
 
 @Language.factory(
     "tropes",
-    assigns=["doc.spans", "doc._.tropes", "span._.tropes"],
+    assigns=["doc.spans", "doc._.tropes", "doc._.tropes_summary", "span._.tropes"],
     default_config={
         "spans_key": "sc",
         "find": "metaphors,puns",
@@ -48,6 +50,7 @@ def make_component(
     from tropes.analysis import check_find
 
     Doc.set_extension("tropes", default=None, force=True)
+    Doc.set_extension("tropes_summary", default=None, force=True)
     Span.set_extension("tropes", getter=_finding_of, force=True)
     return TropesComponent(
         language=nlp.lang or "xx",
@@ -100,6 +103,17 @@ class TropesComponent:
             )
         return analyzer
 
+    @cached_property
+    def _lines(self) -> "JsonLines":
+        from tropes.core.loading import load_config
+        from tropes_apps.writers.density import Estimator
+        from tropes_apps.writers.json_lines import JsonLines
+
+        config = load_config(self.models["model"]) if "metaphors" in self.find else None
+        return JsonLines(
+            find=tuple(self.find), estimator=Estimator(density_error=getattr(config, "density_error", None))
+        )
+
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         """Save the models that are folders. Bundled names and Hub ids are in the pipeline's config."""
         from tropes.core.bundled import bundled_names
@@ -120,11 +134,12 @@ class TropesComponent:
         """Take up the models that `to_disk` saved."""
         saved = {role: Path(path, role).resolve() for role in self.models}
         self.models |= {role: str(folder) for role, folder in saved.items() if (folder / "config.json").is_file()}
-        vars(self).pop("analyzer", None)
+        for name in _LOADED:
+            vars(self).pop(name, None)
         return self
 
     def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "analyzer"}
+        return {name: value for name, value in vars(self).items() if name not in _LOADED}
 
     def _with_findings(self, doc: Doc, document: "Document") -> Doc:
         labels = {_LABELS[trope] for trope in self.find}
@@ -133,13 +148,21 @@ class TropesComponent:
         spans = [span for span in doc.spans.get(self.spans_key, ()) if span.label_ not in labels]
         found = [finding.to_json() for finding in document.findings]
         # spaCy's tokens need not be our words: a span takes in whole tokens, and several words may share one.
-        spans += dict.fromkeys(
-            doc.char_span(one["start"], one["end"], one["entity_group"], alignment_mode="expand") for one in found
-        )
+        spans += dict.fromkeys(_span_of(doc, one) for one in found)
         attributes = doc.spans[self.spans_key].attrs if self.spans_key in doc.spans else {}
         doc.spans[self.spans_key] = SpanGroup(doc, name=self.spans_key, attrs=attributes, spans=spans)
         doc._.tropes = sorted(findings + found, key=itemgetter("start"))
+        summary = self._lines.summary(document)
+        if "puns" not in self.find:
+            del summary["possible_puns"]
+        doc._.tropes_summary = (doc._.tropes_summary or {}) | summary
         return doc
+
+
+def _span_of(doc: Doc, finding: "Json") -> Span | None:
+    """Return the span of a finding's unit, or else of its word."""
+    place = finding.get("unit") or finding
+    return doc.char_span(place["start"], place["end"], finding["entity_group"], alignment_mode="expand")
 
 
 def _finding_of(span: Span) -> "Json | None":
@@ -148,4 +171,9 @@ def _finding_of(span: Span) -> "Json | None":
     within = findings[
         bisect_left(findings, span.start_char, key=start) : bisect_left(findings, span.end_char, key=start)
     ]
-    return max((one for one in within if one["entity_group"] == span.label_), key=itemgetter("score"), default=None)
+
+    def rank(finding: "Json") -> tuple[bool, float]:
+        own = _span_of(span.doc, finding)  # Another metaphor may stand between the words of a unit.
+        return own is not None and (own.start, own.end) == (span.start, span.end), finding["score"]
+
+    return max((one for one in within if one["entity_group"] == span.label_), key=rank, default=None)

@@ -7,14 +7,19 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tropes_apps.scaling import measure
 
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
 _GROWTH = 4
 _DOCUMENT_WORDS, _SENTENCE_WORDS, _VOCABULARY, _GROUPS = 2000, 20, 30_000, 4
+_SOURCES, _TARGETS = 44, 24
 _CHECKED_WORDS = 4  # In each document, by each of two coders.
 _COMMANDS = {
     "compare --json": ("compare", "--by=folder", "--over=year", "--json"),
@@ -36,11 +41,14 @@ def make_study(path: Path, words: int, seed: int = 0) -> None:
     spellings = [str(number).translate(letters) for number in range(_VOCABULARY)]
     chances = 1 / np.arange(1, _VOCABULARY + 1)
     ends_sentence = np.arange(1, _DOCUMENT_WORDS + 1) % _SENTENCE_WORDS == 0
-    provenance = Provenance(models={"metaphors": Model("made-up", "0" * 16)})
+    domains = [spelling.upper() for spelling in spellings[100 : 100 + _SOURCES + _TARGETS]]
+    names_of = {"source_domains": domains[:_SOURCES], "target_domains": domains[_SOURCES:]}
+    provenance = Provenance(models={"metaphors": Model("made-up", "0" * 16)}, density_error=10.0, **names_of)
     with Study(path, create=True) as study, study.changing():
         insert, choices = study.database.insert, []
         analysis = insert("analyses", provenance=json.dumps(vars(provenance)))
         study.database.run_many("INSERT INTO spellings VALUES (?, ?)", list(enumerate(spellings, start=1)))
+        study.database.run_many("INSERT INTO domains VALUES (?, ?)", list(enumerate(domains, start=1)))
         for number in range(max(words // _DOCUMENT_WORDS, 1)):
             drawn = random.choice(_VOCABULARY, _DOCUMENT_WORDS, p=chances / chances.sum())
             forms, packed = [spellings[one] for one in drawn], np.zeros(_DOCUMENT_WORDS, WORD)
@@ -57,6 +65,7 @@ def make_study(path: Path, words: int, seed: int = 0) -> None:
             text_id = insert("texts", digest=str(number), text=text)
             spans = {"sentences": packed["start"][::_SENTENCE_WORDS], "punctuation": stops}
             blobs = {name: np.array([*zip(own, stops + 1, strict=True)], SPAN).tobytes() for name, own in spans.items()}
+            blobs["details"] = _details(packed, random).tobytes()
             insert("scores", text=text_id, analysis=analysis, characters=len(text), words=packed.tobytes(), **blobs)
             names = dict.fromkeys(("name", "source", "source_id"), f"{number}.txt")
             metadata = json.dumps({"folder": f"group {number % _GROUPS}", "year": str(1800 + number % 200)})
@@ -64,6 +73,23 @@ def make_study(path: Path, words: int, seed: int = 0) -> None:
             choices += [Choice(document, *span) for span in packed[["start", "end"]][:_CHECKED_WORDS].tolist()]
         for coder in ("coder-a", "coder-b"):
             study.decide(coder, [one._replace(label=bool(random.random() < 0.13)) for one in choices])
+
+
+def _details(words: "NDArray[np.void]", random: "np.random.Generator") -> "NDArray[np.void]":
+    """Give every word a salience and a kind, content words domains, and one word in 25 a unit."""
+    import numpy as np
+
+    from tropes_apps.study.schema import DETAIL
+
+    details, has_content = np.zeros(len(words), DETAIL), words["has_content"]
+    details["salience"], details["model_kind"] = random.random(len(words)) ** 4, random.integers(1, 4, len(words))
+    details["model_domain"] = (1 + words["lemma"] % _SOURCES) * has_content
+    details["target_domain"] = (1 + _SOURCES + random.integers(_TARGETS, size=len(words))) * has_content
+    firsts, seconds = words[::50], words[1::50]
+    for unit in (details[::50], details[1::50]):
+        unit["unit_kind"], unit["unit_lemma"] = 1, firsts["lemma"]
+        unit["unit_start"], unit["unit_end"] = firsts["start"], seconds["end"]
+    return details
 
 
 def study_scaling(

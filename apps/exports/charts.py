@@ -15,7 +15,9 @@ from matplotlib.ticker import MaxNLocator
 
 from tropes_apps.exports.sentences import one_line
 from tropes_apps.figures.contrasts import ALPHA, PER
+from tropes_apps.figures.item_tables import FREQUENCIES, KEYNESS
 from tropes_apps.figures.study_figures import Figures
+from tropes_apps.figures.tally import Item
 
 _INK, _BLUE, _PALE, _GREY = "#1f2933", "#1f5fa8", "#9db8d6", "#5f6b76"
 _WIDTH, _ROW, _MARGIN = 6.5, 0.22, 1.0  # Inches.
@@ -40,7 +42,7 @@ _DRAWING = threading.Lock()  # Matplotlib's settings are global.
 
 
 def write_chart(figures: Figures, file: IO[bytes], *, chart: str | None, kind: str) -> None:
-    """Draw one of `export.CHARTS` as `svg` or `png`.
+    """Draw one of `CHARTS` as `svg` or `png`.
 
     Raises:
         ValueError: The study has nothing to draw in it.
@@ -53,10 +55,12 @@ def write_chart(figures: Figures, file: IO[bytes], *, chart: str | None, kind: s
     with _DRAWING, style.context(_STYLE | {"font.family": fonts}, after_reset=True):
         figure = Figure(layout=ConstrainedLayoutEngine(w_pad=0.08, h_pad=0.08))
         axes = figure.subplots()
-        if chart in ("lemmas", "domains"):
+        if chart in FREQUENCIES:
             legend = _frequencies(axes, figures, chart)
+        elif chart.startswith("key"):
+            legend = _keyness(axes, figures, KEYNESS.get(chart.replace("-", "_"), "lemma"))
         else:
-            legend = {"groups": _groups, "trend": _trend, "keyness": _keyness}[chart](axes, figures)
+            legend = {"groups": _groups, "trend": _trend}[chart](axes, figures)
         caption = textwrap.wrap(one_line(f"{legend} {figures.basis}").replace("p = ", "p\xa0=\xa0"), 118)
         figure.supxlabel("\n".join(caption), x=0.01, ha="left", fontsize=7, color=_GREY, linespacing=1.4)
         figure.set_figheight(figure.get_figheight() + 0.15 * len(caption))
@@ -112,7 +116,7 @@ def _trend(axes: Axes, figures: Figures) -> str:
 
 
 def _frequencies(axes: Axes, figures: Figures, name: str) -> str:
-    if not (rows := figures.frequencies("lemma" if name == "lemmas" else "domain")[:_BARS]):
+    if not (rows := figures.frequencies(FREQUENCIES[name])[:_BARS]):
         raise ValueError(f"There is nothing to draw. {figures.table(name).note}")
     _rows(axes, [_name(row.item) for row in rows], _ROW)
     axes.bar_label(
@@ -128,12 +132,14 @@ def _frequencies(axes: Axes, figures: Figures, name: str) -> str:
     return figures.table(name).note.replace("Range and DP are", "DP is")
 
 
-def _keyness(axes: Axes, figures: Figures) -> str:
+def _keyness(axes: Axes, figures: Figures, item: Item) -> str:
     found = sorted(
-        (row for row in figures.key_items("lemma") if row.log_ratio > 0), key=lambda row: row.p or float(row.p is None)
+        (row for row in figures.key_items(item) if row.log_ratio > 0), key=lambda row: row.p or float(row.p is None)
     )
     if not found:
-        raise ValueError("There is nothing to draw. Keyness needs two groups, named with --by, and lemmas that recur.")
+        raise ValueError(
+            f"There is nothing to draw. Keyness needs two groups, named with --by, and {item}s that recur."
+        )
     order = list(figures.members)
     rows = sorted(found[:_BARS], key=lambda row: (order.index(row.group), -row.log_ratio))
     _rows(axes, [_name(row.item) for row in rows], _ROW)
@@ -146,10 +152,10 @@ def _keyness(axes: Axes, figures: Figures) -> str:
             axes.axhline(place - 0.5, color=_GREY, linewidth=0.5)
     axes.margins(x=0.16)
     axes.set(
-        title=f"Key lemmas by {_name(figures.by or '')}", xlabel="Log ratio to the other groups (each step doubles)"
+        title=f"Key {item}s by {_name(figures.by or '')}", xlabel="Log ratio to the other groups (each step doubles)"
     )
     return (
-        "The lemmas with the lowest p, and their metaphorical uses in the group and elsewhere. A bar is filled if "
+        f"The {item}s with the lowest p, and their metaphorical uses in the group and elsewhere. A bar is filled if "
         f"p < {ALPHA} after allowing for clustering and for the number of tests."
     )
 

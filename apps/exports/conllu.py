@@ -8,7 +8,7 @@ from urllib.parse import quote
 from tropes_apps.exports.methods import describe_marks
 from tropes_apps.exports.sentences import Unit, sentences
 from tropes_apps.mistakes import one_line
-from tropes_apps.study.records import Entry, Filters
+from tropes_apps.study.records import CodedWord, Entry, Filters
 from tropes_apps.study.store import Study
 
 _RESERVED = re.compile(r"[%|=,\s]")
@@ -43,16 +43,25 @@ def _line(place: int, unit: Unit) -> str:
         lemma, pos = one_line(word.lemma) or "_", word.pos or "_"
         misc = {
             "CheckedBy": ",".join(map(_escaped, word.verdict.checked_by)),
-            "Domain": _escaped(word.domain) if word.marked and word.domain else "",
-            "Kind": word.kind if word.marked else "",
-            "Metaphor": "Yes" if word.marked else "",
             "Novelty": "" if word.novelty is None else f"{word.novelty:.3f}",
-            "Pun": "Yes" if unit.pun else "",
+            "Salience": "" if word.salience is None else f"{word.salience:.4f}",
             "Score": "" if word.score is None else f"{word.score:.4f}",
         }
+        if word.marked:
+            misc |= {name: _escaped(value) for name, value in _mark(word, unit.paraphrase).items() if value}
+        if unit.pun:
+            misc["Pun" if unit.pun.marked else "PossiblePun"] = "Yes"
     misc |= {"SpaceAfter": "" if unit.has_space_after else "No", "TokenRange": f"{unit.start}:{unit.end}"}
-    labels = "|".join(f"{name}={value}" for name, value in misc.items() if value)
+    labels = "|".join(f"{name}={value}" for name, value in sorted(misc.items()) if value)
     return f"{place}\t{unit.form}\t{lemma}\t{pos}\t_\t_\t_\t_\t_\t{labels}"
+
+
+def _mark(word: CodedWord, paraphrase: str | None) -> dict[str, str | None]:
+    labels = {"Metaphor": "Yes", "Kind": word.kind, "Signal": word.signal, "Paraphrase": paraphrase}
+    labels |= {"Domain": word.domain, "TargetDomain": word.target_domain}
+    if unit := word.unit:
+        labels |= {"Unit": unit.lemma, "UnitKind": unit.kind, "UnitRange": f"{unit.start}:{unit.end}"}
+    return labels | {"Counted": None if word.counted else "No"}
 
 
 def _escaped(value: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from tropes_apps.figures.images import lemma_of
 from tropes_apps.figures.study_figures import Figures
 from tropes_apps.figures.tables import Cell, Column, columns_of
 from tropes_apps.study.agreement import agreement
@@ -39,10 +40,15 @@ def of_study(figures: Figures) -> Iterator[Listing]:
         )
     if figures.checking.words:
         keys = (*_PLACE, "lemma", "pos", "score", "novelty", "kind", "domain", "labelled_by", "note")
-        yield Listing("Metaphors", "Each mark in its context.", columns_of(keys), each_document(_metaphors))
+        keys = (*keys, "salience", "signal", "unit", "target_domain", "paraphrase")
+        note = "Each mark in its context, a unit once. Its kind and source domain are the coders', or else the model's."
+        yield Listing("Metaphors", note, columns_of(keys, {"unit": "Unit"}), each_document(_metaphors))
     if "puns" in study.provenance.within(filters).find or any(pun.marked for pun in study.puns(filters)):
-        keys = (*_PLACE, "score", "kind", "meaning_1", "meaning_2", "labelled_by", "note")
+        keys = (*_PLACE, "score", "kind", "meaning_1", "meaning_2", "labelled_by", "note", "support_1", "support_2")
         yield Listing("Puns", "Each pun in its context.", columns_of(keys), each_document(_puns))
+        if any(pun.possible for pun in study.puns(filters)):
+            rows = each_document(lambda reading: _puns(reading, possible=True))
+            yield Listing("Possible puns", "Words that came close. They are not counted.", columns_of(keys), rows)
     if study.coders():
         keys = (*_PLACE, "figure", "coder", "label", "kind", "domain", "note", "final", "blind")
         note = "What each coder says of each word, whatever the filters: a label of 1 marks it, and 0 does not."
@@ -64,16 +70,18 @@ def _kappas(figures: Figures) -> Rows:
 
 
 def _metaphors(reading: Reading) -> Rows:
-    for word in reading.coded(reading.words.marked):
-        labels = (word.lemma, word.pos, word.score, word.novelty, word.kind, word.domain)
-        yield *_place(reading, word.start, word.end), *labels, *_source(word.verdict)
+    for word in reading.counted():
+        labels = (lemma_of(word), word.pos, word.score, word.novelty, word.kind, word.domain, *_source(word.verdict))
+        unit, paraphrase = word.unit.kind if word.unit else None, reading.paraphrase(word.start)
+        yield *_place(reading, *word.span), *labels, word.salience, word.signal, unit, word.target_domain, paraphrase
 
 
-def _puns(reading: Reading) -> Rows:
-    for pun in (pun for pun in reading.puns if pun.marked):
+def _puns(reading: Reading, *, possible: bool = False) -> Rows:
+    for pun in (pun for pun in reading.puns if (pun.possible if possible else pun.marked)):
         kind, senses = (pun.meaning["kind"], pun.meaning["senses"]) if pun.meaning else (None, [])
         meanings = [*(f"{sense['lemma']}: {sense['gloss']}" for sense in senses), None, None][:2]
-        yield *_place(reading, pun.start, pun.end), pun.score, kind, *meanings, *_source(pun.verdict)
+        support = [", ".join(word["word"] for word in sense.get("support", ())) or None for sense in senses[:2]]
+        yield *_place(reading, pun.start, pun.end), pun.score, kind, *meanings, *_source(pun.verdict), *support
 
 
 def _decisions(reading: Reading) -> Rows:

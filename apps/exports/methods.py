@@ -5,6 +5,8 @@ from importlib.metadata import version
 
 from tropes_apps.figures.checking import counted, describe_filters, listed
 from tropes_apps.figures.contrasts import LEAST_COUNT
+from tropes_apps.figures.estimate import describe_estimate
+from tropes_apps.figures.images import RULE
 from tropes_apps.figures.study_figures import Figures
 from tropes_apps.figures.tally import STRETCHES
 from tropes_apps.mistakes import printable
@@ -36,7 +38,7 @@ _REFERENCES = {
 
 def methods_text(figures: Figures) -> str:
     """Return the paragraph, and then the works that it cites."""
-    paragraph = " ".join([*_analysis(figures), *_coding(figures), *_statistics(figures)])
+    paragraph = " ".join([*_analysis(figures), *_meanings(figures), *_coding(figures), *_statistics(figures)])
     cited = [reference for citation, reference in _REFERENCES.items() if citation in paragraph]
     return printable("\n\n".join(["Methods", paragraph, *["References"] * bool(cited), *cited])) + "\n"
 
@@ -70,6 +72,23 @@ def _analysis(figures: Figures) -> Iterator[str]:
     if figures.filters.min_novelty is not None and (model := latest.models.get("metaphors")):
         source = ", learned from crowd ratings (Do Dinh et al. 2018)" * (model.name in _BASICBERTS)
         yield f"Novelty is the model's estimate from -1 (conventional) to 1 (novel){source}."
+
+
+def _meanings(figures: Figures) -> Iterator[str]:
+    given = figures.tally.from_model
+    if figures.filters.min_salience is not None or "domain" in given:
+        yield "Salience is the model's estimate of the chance that an untrained reader would call a word a metaphor."
+    if "kind" in given:
+        yield (
+            "A phrasal verb, compound or figurative idiom is counted once, under its own lemma. A metaphor's kind "
+            "(indirect, direct or personification) is model-labelled unless coders gave one."
+        )
+    if "domain" in given:
+        sources, targets = figures.study.provenance.source_domains, figures.study.provenance.target_domains
+        yield f"Source domains are model-labelled, from a list of {len(sources)}, unless coders gave one."
+        if "mapping" in given:
+            yield f"Target domains are model-labelled, from a list of {len(targets)}, and a mapping is a pair of both."
+        yield RULE
 
 
 def _analyses_in_use(figures: Figures) -> tuple[list[Provenance], Provenance]:
@@ -110,7 +129,7 @@ def _coding(figures: Figures) -> Iterator[str]:
     yield "A word's label is the final decision, else the coders' where they agree, else the model's."
     filters = figures.filters
     found = agreement(figures.study, filters)
-    if filters.pos or filters.content_words or filters.min_novelty is not None:
+    if filters.narrowing():
         yield "Agreement is measured on the words that pass the filters."
     for name, count in found.coders.items():
         sight = f"The coder “{name}” labelled {counted(count, 'word')}"
@@ -125,7 +144,7 @@ def _coding(figures: Figures) -> Iterator[str]:
             yield f"Agreement between coders on {subject} ({counted(kappa.words, 'word')}) was {_kappa(kappa)}."
     if any(kappa and kappa.interval for kappa in (found.between, *found.with_model.values())):
         yield "Intervals of kappa come from the jackknife, with Student's t."
-    if coded := int(figures.tally.counts("domain").sizes[figures.tally.parts].sum()):
+    if "domain" not in figures.tally.from_model and (coded := figures.tally.marks_with("domain")):
         yield f"Coders gave a domain to {counted(coded, 'metaphor')}, and figures on domains count only these."
 
 
@@ -145,6 +164,7 @@ def _statistics(figures: Figures) -> Iterator[str]:
         f"leaving out one document at a time{alone}; 95% intervals of densities are binomial at the effective "
         "sample size (Korn and Graubard 1998)."
     )
+    yield describe_estimate(figures.filters, figures.study.provenance)
     parts = f"{STRETCHES} equal stretches of the text" if len(figures.entries) == 1 else "documents"
     yield f"Dispersion over {parts} is given as range and DP (Gries 2008)."
     if len(figures.groups) > 1:

@@ -17,7 +17,7 @@ _PARAGRAPH = re.compile(r"\n\s*\n|\r\r|[\f\u2029]")
 
 
 class Unit(NamedTuple):
-    """A word, or else a mark, a symbol or a link. Its `form` has no white space, and its `pun` is a marked one."""
+    """A word, or else a mark, a symbol or a link. Its `form` has no white space. Its `pun` is marked or possible."""
 
     start: int
     end: int
@@ -25,6 +25,7 @@ class Unit(NamedTuple):
     has_space_after: bool
     word: CodedWord | None
     pun: CodedPun | None
+    paraphrase: str | None
 
     @property
     def is_punctuation(self) -> bool:
@@ -42,11 +43,19 @@ class Sentence(NamedTuple):
 def sentences(reading: Reading) -> Iterator[Sentence]:
     """Go through a document. Every character that is not white space is in one unit."""
     text, starts, last = reading.text, reading.sentences["start"].astype(int), None
-    puns = {pun.start: pun for pun in reading.puns if pun.marked}
+    puns = {pun.start: pun for pun in reading.puns if pun.marked or pun.possible}
     words: Iterator[tuple[int, int, CodedWord | None]] = ((word.start, word.end, word) for word in reading.coded())
     marks = ((start, end, None) for start, end in map(np.void.item, reading.punctuation))
     units = (
-        Unit(start, end, _form(text[start:end]), not text[end : end + 1].strip(), word, puns.get(start))
+        Unit(
+            start,
+            end,
+            _form(text[start:end]),
+            not text[end : end + 1].strip(),
+            word,
+            puns.get(start),
+            reading.paraphrase(start),
+        )
         for start, end, word in heapq.merge(words, marks, key=lambda span: span[0])
     )
     for number, group in groupby(units, lambda unit: int(starts.searchsorted(unit.start, "right"))):

@@ -7,15 +7,17 @@ from tropes_apps.exports.methods import describe_marks
 from tropes_apps.exports.sentences import Unit, sentences
 from tropes_apps.mistakes import one_line
 from tropes_apps.study.reading import Reading
-from tropes_apps.study.records import Filters, Verdict
+from tropes_apps.study.records import CodedWord, Filters, Verdict
 from tropes_apps.study.store import Study
 
 _KINDS = {"direct": 'type="lit"', "personification": 'type="met" subtype="PP"'}
 _PRACTICE = (
-    "A metaphor-related word is a seg with the function mrw. Its type is met, or lit where a coder called it direct, "
+    "A metaphor-related word is a seg with the function mrw. Its type is met, or lit where it is direct, "
     "and personification has the subtype PP. A pun is a seg with the function pun. The attribute resp names who "
-    "labelled a word, cert is the model's score where the label is the model's, and ana points to a coder's domain. "
-    "A word's type is its Universal Dependencies part of speech."
+    "labelled a word, cert is the model's score where the label is the model's, and ana points to the source domain. "
+    "Kinds and source domains are the coders' where they gave one, and else the model's. Attributes with the prefix "
+    "tropes are the model's. The words of one phrasal verb, compound or idiom have the same unitRange, and all but "
+    "one are not counted. A word's type is its Universal Dependencies part of speech."
 )
 
 
@@ -31,7 +33,8 @@ class _Corpus:
         self.domains: dict[str, str] = {}
 
     def pieces(self) -> Iterator[str]:
-        yield '<?xml version="1.0" encoding="UTF-8"?>\n<TEI xmlns="http://www.tei-c.org/ns/1.0">\n'
+        yield '<?xml version="1.0" encoding="UTF-8"?>\n'
+        yield '<TEI xmlns="http://www.tei-c.org/ns/1.0" xmlns:tropes="urn:tropes">\n'
         yield from self._header()
         yield "<text>\n<group>\n"
         for reading in self.study.readings(self.filters):
@@ -69,17 +72,18 @@ class _Corpus:
         content = escape(unit.form, quote=False)
         if not (word := unit.word):
             return f'<c type="{"PUN" if unit.is_punctuation else "SYM"}">{content}</c>'
-        if unit.pun:
+        if unit.pun and unit.pun.marked:
             content = f'<seg function="pun"{self._source(unit.pun.verdict, unit.pun.score)}>{content}</seg>'
         if word.marked:
             details = _KINDS.get(word.kind or "", 'type="met"') + self._source(word.verdict, word.score)
             if word.domain:
                 key = self.domains.setdefault(word.domain, f"domain{len(self.domains) + 1}")
                 details += f' ana="#{key}"'
-            content = f'<seg function="mrw" {details}>{content}</seg>'
+            content = f'<seg function="mrw" {details}{_extensions(word, unit.paraphrase)}>{content}</seg>'
         pos = f' type="{word.pos}"' if word.pos else ""
         rejected = self._source(word.verdict, None) if word.verdict.label is False else ""
-        return f'<w lemma="{_safe(word.lemma)}"{pos}{rejected}>{content}</w>'
+        possible = f' tropes:possiblePun="{unit.pun.score:.4f}"' if unit.pun and unit.pun.possible else ""
+        return f'<w lemma="{_safe(word.lemma)}"{pos}{rejected}{possible}>{content}</w>'
 
     def _source(self, verdict: Verdict, score: float | None) -> str:
         if verdict.label is None:
@@ -87,6 +91,16 @@ class _Corpus:
         names = {one.coder for one in verdict.decisions if one.label == verdict.label}
         pointers = " ".join(f"#{key}" for name, key in self.coders.items() if name in names)
         return f' resp="{pointers}"'
+
+
+def _extensions(word: CodedWord, paraphrase: str | None) -> str:
+    """Write what TEI has no attribute for."""
+    values = {"salience": None if word.salience is None else f"{word.salience:.4f}", "signal": word.signal}
+    values |= {"targetDomain": word.target_domain, "paraphrase": paraphrase}
+    if unit := word.unit:
+        values |= {"unit": unit.lemma, "unitKind": unit.kind, "unitRange": f"{unit.start}:{unit.end}"}
+        values["counted"] = None if word.counted else "false"
+    return "".join(f' tropes:{name}="{_safe(value)}"' for name, value in values.items() if value)
 
 
 def _safe(text: str) -> str:

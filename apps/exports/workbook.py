@@ -19,6 +19,7 @@ SHEET_ROWS = 1_048_576
 _CELL_CHARACTERS = 16_000  # A cell holds 32,767 units of UTF-16, and a character may take two.
 _NUMBERS = {"text": "@", "count": "#,##0", "rate": "0.0", "number": "0.000", "p": "[<0.001]0.0E+00;0.000"}
 _WIDTHS = {"left": 55, "right": 55, "document": 34, "note": 40, "meaning_1": 45, "meaning_2": 45, "between": 30}
+_WIDTHS |= {"lemmas": 80, "passage": 100, "item": 28}
 _SHEET_NAMES = {"groups": "Density", "trend_points": "Trend points"}
 _ABOUT_WIDTH = 120
 

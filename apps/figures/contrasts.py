@@ -6,6 +6,7 @@ from math import nan
 
 import numpy as np
 
+from tropes_apps.figures.estimate import estimate
 from tropes_apps.figures.jackknife import Sample, rate_difference, rate_interval, rate_slope
 from tropes_apps.figures.measures import adjust, deviations_of_proportions, keyness, ranges
 from tropes_apps.figures.ordering import Order
@@ -21,15 +22,16 @@ Groups = Mapping[str, Rows]
 """The documents of each group, as rows of a tally. Each has words."""
 
 
-def densities(tally: Tally, groups: Groups) -> list[Group]:
-    """Give each group's density with its interval."""
+def densities(tally: Tally, groups: Groups, density_error: float | None) -> list[Group]:
+    """Give each group's density with its interval, and its estimated density."""
     rows = []
     for name, sample in _samples(tally, groups).items():
         own, interval = groups[name], rate_interval(sample)
         low, high = (PER * end for end in interval) if interval else (None, None)
         sums = (len(own), int(sample.words), int(sample.counts[0]), PER * float(sample.counts[0]) / sample.words)
         unit = "sentences" if len(own) == 1 else "documents"
-        rows.append(Group(name, *sums, low, high, int(tally.checked[own].sum()), unit))
+        if estimated := estimate(tally.sums[own].sum(axis=0), density_error):
+            rows.append(Group(name, *sums, low, high, int(tally.checked[own].sum()), unit, *estimated))
     return rows
 
 

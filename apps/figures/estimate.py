@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tropes_apps.study.records import Words
+from tropes_apps.study.records import Filters, Provenance, Words
 
 Sums = NDArray[np.float64]
 """Of some scored words: their number, their scores, what they are expected to count, and of those that pass the
@@ -61,6 +61,22 @@ def estimate(sums: Sums, density_error: float | None) -> Estimate | None:
         return Estimate(1000 * expected / words, None)
     own = (density_error or 0) ** 2 * unsettled / scores if scores else 0
     return Estimate(1000 * expected / words, sqrt(own + variance * (1000 / words) ** 2))
+
+
+def describe_estimate(filters: Filters, provenance: Provenance) -> str:
+    """Say what the estimate and its error are."""
+    which = "metaphorical words that pass the filters" if filters.narrowing() else "metaphorical words"
+    said = (
+        f"The estimated density is the expected number of {which} per 1,000 words: the sum of the model's calibrated "
+        "scores, whatever the threshold, with each word of a unit counted and a word that coders settled as 0 or 1."
+    )
+    if provenance.density_error is None:
+        return f"{said} The model's error in it has not been measured."
+    said += (
+        f" Its standard error joins chance with the model's error between texts ({provenance.density_error:.1f}), and "
+        "is about these documents alone."
+    )
+    return said + " The model's error was measured without filters, and is scaled to them." * bool(filters.narrowing())
 
 
 def estimate_words(batches: Iterable[Words], density_error: float | None) -> Estimate | None:

@@ -11,21 +11,24 @@ import numpy as np
 
 from tropes_apps.figures import contrasts
 from tropes_apps.figures.checking import Checking, counted, describe_filters, listed
-from tropes_apps.figures.contrasts import LEAST_COUNT, PER, Groups
+from tropes_apps.figures.contrasts import PER, Groups
+from tropes_apps.figures.estimate import describe_estimate, estimate
+from tropes_apps.figures.images import LEAST_LEMMAS, NOTICEABLE, RULE, extended_metaphors
+from tropes_apps.figures.item_tables import CORRECTION, FREQUENCIES, KEYNESS, frequency_table, keyness_table
 from tropes_apps.figures.ordering import NO_VALUE, Order, leading_date, natural, read_order
 from tropes_apps.figures.tables import (
     Coder,
-    Column,
     Difference,
     Frequency,
     Group,
     KeyItem,
     Point,
+    Run,
     Table,
     Trend,
     columns_of,
 )
-from tropes_apps.figures.tally import CODED, STRETCHES, Item, Tally
+from tropes_apps.figures.tally import Item, Tally
 from tropes_apps.study.catalog import name_key
 from tropes_apps.study.records import EVERYTHING, Entry, Filters, Words
 from tropes_apps.study.store import Study
@@ -34,9 +37,7 @@ MOST_GROUPS = 200
 DOCUMENT = "document"
 """What `by` or `over` may name besides a column: the documents themselves."""
 
-_FREQUENCIES: dict[str, Item] = {"lemmas": "lemma", "parts_of_speech": "pos", "domains": "domain", "kinds": "kind"}
-_KEYNESS: dict[str, Item] = {"key_lemmas": "lemma", "key_domains": "domain"}
-_CORRECTION = "Adjusted p is corrected for the number of tests (Benjamini-Hochberg)."
+_OTHERS = ("groups", "differences", "trend", "trend_points", "extended_metaphors", "documents", "checking")
 
 
 class Figures:
@@ -99,7 +100,7 @@ class Figures:
 
     @cached_property
     def groups(self) -> list[Group]:
-        return contrasts.densities(self.tally, self.members)
+        return contrasts.densities(self.tally, self.members, self.study.provenance.density_error)
 
     @cached_property
     def differences(self) -> list[Difference]:
@@ -113,6 +114,19 @@ class Figures:
     def points(self) -> list[Point]:
         return contrasts.points(self.tally, self._with_words(self._values), self.order)
 
+    @cached_property
+    def extended(self) -> list[Run]:
+        """The extended metaphors, those of the most lemmas first."""
+        runs = []
+        for index in np.flatnonzero(self.tally.noticeable >= LEAST_LEMMAS):
+            reading = self.study.read(self.entries[index].id, self.filters)
+            marks = reading.coded(reading.words.counted & (reading.words.salience >= NOTICEABLE))
+            for one in extended_metaphors(marks):
+                place, passage = (one.start, one.end), " ".join(reading.text[one.start : one.end].split())
+                row = Run(reading.entry.name, one.domain, *place, len(one.marks), ", ".join(one.lemmas), passage)
+                runs.append((len(one.lemmas), row))
+        return [row for _, row in sorted(runs, key=lambda run: -run[0])]
+
     def frequencies(self, item: Item) -> Sequence[Frequency]:
         return contrasts.frequencies(self.tally, item)
 
@@ -124,20 +138,29 @@ class Figures:
         """The tables that apply, in the order in which to read them."""
         if not self.checking.words:
             return ["documents"]
-        compared = ["differences", *_KEYNESS] if self.by else []
+        compared = ["differences", *KEYNESS] if self.by else []
         followed = ["trend", "trend_points"] if self.over else []
-        return ["groups", *compared[:1], *followed, *compared[1:], *_FREQUENCIES, "documents", "checking"]
+        return [
+            "groups",
+            *compared[:1],
+            *followed,
+            *compared[1:],
+            *FREQUENCIES,
+            "extended_metaphors",
+            "documents",
+            "checking",
+        ]
 
     def tables(self) -> list[Table]:
         return [self.table(name) for name in self.names]
 
     def table(self, name: str) -> Table:
         """Return one table. Its note does not repeat `basis`, which holds for all."""
-        if name in _FREQUENCIES:
-            return self._frequency_table(name, _FREQUENCIES[name])
-        if name in _KEYNESS:
-            return self._keyness_table(name, _KEYNESS[name])
-        if name not in ("groups", "differences", "trend", "trend_points", "documents", "checking"):
+        if name in FREQUENCIES:
+            return frequency_table(self, name)
+        if name in KEYNESS:
+            return keyness_table(self, name)
+        if name not in _OTHERS:
             raise ValueError(f"There is no table {name!r}. Choose from: {', '.join(self.names)}.")
         return getattr(self, f"_{name}_table")()
 
@@ -154,17 +177,16 @@ class Figures:
         }
 
     def _groups_table(self) -> Table:
-        note = f"Intervals come from leaving out one document at a time.{self._alone()}"
+        note = f"Intervals come from leaving out one document at a time.{self.alone}"
+        note += f"{self._left_out(self.by, self.members)} {describe_estimate(self.filters, self.study.provenance)}"
         title = f"Density by {self.by}" if self.by else "Density"
-        return Table(
-            "groups", title, note + self._left_out(self.by, self.members), columns_of(Group._fields), self.groups
-        )
+        return Table("groups", title, note, columns_of(Group._fields), self.groups)
 
     def _differences_table(self) -> Table:
-        note = f"The first group's density less the other's, with a t test on the same resampling. {_CORRECTION}"
+        note = f"The first group's density less the other's, with a t test on the same resampling. {CORRECTION}"
         if any(row.p is None for row in self.differences):
             note += " A group of one sentence cannot be tested."
-        note = note + self._alone() if self.differences else "There is only one group, so nothing is compared."
+        note = note + self.alone if self.differences else "There is only one group, so nothing is compared."
         return Table("differences", "Differences in density", note, columns_of(Difference._fields), self.differences)
 
     def _trend_table(self) -> Table:
@@ -189,15 +211,15 @@ class Figures:
         puns = Counter(pun.document for pun in self.study.puns(self.filters) if pun.marked)
         names = list(dict.fromkeys(name for entry in self.entries for name in entry.metadata))
         keys = ["document", "words", "metaphors", "density", "checked", *["puns"] * has_puns]
-        columns = columns_of([*keys, *(f"metadata.{name}" for name in names)], {f"metadata.{n}": n for n in names})
+        keys += [*(f"metadata.{name}" for name in names), "estimated_density", "estimated_density_error"]
+        columns, error = columns_of(keys, {f"metadata.{n}": n for n in names}), self.study.provenance.density_error
         rows = []
-        for entry, words, marks, checked in zip(
-            self.entries, tally.words, tally.metaphors, tally.checked, strict=False
+        for entry, words, marks, checked, sums in zip(
+            self.entries, tally.words, tally.metaphors, tally.checked, tally.sums, strict=False
         ):
             counts = (int(marks), PER * float(marks) / float(words), int(checked)) if words else (None, None, None)
-            rows.append(
-                (entry.name, entry.word_count, *counts, *[puns[entry.id]] * has_puns, *map(entry.metadata.get, names))
-            )
+            others = (*[puns[entry.id]] * has_puns, *map(entry.metadata.get, names))
+            rows.append((entry.name, entry.word_count, *counts, *others, *(estimate(sums, error) or (None, None))))
         return Table("documents", "Documents", "", columns, rows)
 
     def _checking_table(self) -> Table:
@@ -205,34 +227,15 @@ class Figures:
         rows = [Coder(coder, count, 100 * count / checking.words) for coder, count in checking.by_coder.items()]
         return Table("checking", "What was checked", checking.sentence, columns_of(Coder._fields), rows)
 
-    def _frequency_table(self, name: str, item: Item) -> Table:
-        rows = self.frequencies(item)
-        parts = f"{STRETCHES} equal stretches of the document" if len(self.entries) == 1 else "documents"
-        note = f"Range and DP are over the {parts}: DP is 0 for an even spread, and near 1 for a use in one place."
-        note = self._coded(item, note) if item in CODED else note if rows else "No word is marked."
-        title = name.replace("_", " ").capitalize()
-        return Table(name, title, note, _item_columns(Frequency._fields, item), rows)
-
-    def _keyness_table(self, name: str, item: Item) -> Table:
-        rows = self.key_items(item)
+    def _extended_metaphors_table(self) -> Table:
         note = (
-            f"Each group against the rest, for {item}s marked {LEAST_COUNT} times or more. A log ratio of 1 is twice "
-            "the rate, and -1 half. The test divides G² by the design effect, which grows as uses cluster in "
-            f"documents. {_CORRECTION}{self._alone()}"
-            if rows
-            else f"Keyness needs two groups, and a {item} that is marked {LEAST_COUNT} times or more."
+            RULE if "domain" in self.tally.from_model else "They need source domains, and the study's model gave none."
         )
-        if rows and item in CODED:
-            note += " There is no test where all that was coded on one side lies in one document."
-        note = self._coded(item, note) if item in CODED else note
-        return Table(name, f"Key {item}s", note, _item_columns(KeyItem._fields, item), rows)
+        return Table("extended_metaphors", "Extended metaphors", note, columns_of(Run._fields), self.extended)
 
-    def _coded(self, item: Item, note: str) -> str:
-        if not (coded := int(self.tally.counts(item).sizes[self.tally.parts].sum())):
-            return f"No metaphor has a {item} yet. The models give none: {item}s come only from coders."
-        return f"Coders gave a {item} to {coded:,} of the {self.checking.marks:,} marks; only those count here. {note}"
-
-    def _alone(self) -> str:
+    @property
+    def alone(self) -> str:
+        """What a note says of the groups that have one document, if there are any."""
         names = [name for name, own in self.members.items() if len(own) == 1]
         which = listed(names) if len(names) < 4 else counted(len(names), "group")
         said = f" Sentences are left out instead where there is one document ({which}): such a figure holds for that"
@@ -276,10 +279,3 @@ class Figures:
     def _with_words(self, members: dict[str, list[int]]) -> Groups:
         rows = {name: np.array(own)[self.tally.words[own] > 0] for name, own in members.items()}
         return {name: own for name, own in rows.items() if len(own)}
-
-
-def _item_columns(keys: Sequence[str], item: Item) -> list[Column]:
-    name = {"item": "Part of speech" if item == "pos" else item.capitalize()}
-    if item in CODED:
-        return columns_of(keys, name | {"density": "Per 1,000 coded"})
-    return columns_of(keys, name, fine=("density", "other_density"))

@@ -24,6 +24,8 @@ class Group(NamedTuple):
     high: float | None
     checked: int
     unit: str
+    estimated_density: float
+    estimated_density_error: float | None
 
 
 class Difference(NamedTuple):
@@ -91,6 +93,18 @@ class Point(NamedTuple):
     density: float
 
 
+class Run(NamedTuple):
+    """An extended metaphor."""
+
+    document: str
+    domain: str
+    start: int
+    end: int
+    metaphors: int
+    lemmas: str
+    passage: str
+
+
 class Coder(NamedTuple):
     """How many words someone has checked, and what percentage of all words that is."""
 
@@ -133,12 +147,15 @@ class Column(NamedTuple):
 
 _STYLES: Mapping[Style, str] = {
     "count": "documents words metaphors puns checked count other_count range start end label",
-    "rate": "density other_density difference low high percent log_likelihood design_effect",
-    "number": "ratio dp log_ratio slope centre position score novelty observed kappa",
+    "rate": "density other_density difference low high percent log_likelihood design_effect "
+    "estimated_density estimated_density_error",
+    "number": "ratio dp log_ratio slope centre position score novelty salience observed kappa",
     "p": "p p_adjusted",
 }
 _LABELS = {
     "density": "Per 1,000 words",
+    "estimated_density": "Estimated",
+    "estimated_density_error": "Its error",
     "low": "95% from",
     "high": "95% to",
     "checked": "Words checked",

@@ -1,7 +1,7 @@
 """Counts a study's marks in one pass: by document, and for some documents by sentence too."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -10,16 +10,18 @@ from scipy import sparse
 
 from tropes_apps.analysis.settings import PARTS_OF_SPEECH
 from tropes_apps.figures.checking import Checking
+from tropes_apps.figures.estimate import terms_of
+from tropes_apps.figures.images import NOTICEABLE
 from tropes_apps.figures.jackknife import Floats, Sample, take_sample
 from tropes_apps.study.records import Entry, Words
-from tropes_apps.study.schema import TAGS
+from tropes_apps.study.schema import KIND_NAMES, TAGS
 from tropes_apps.study.store import Study
 
-Item = Literal["lemma", "pos", "domain", "kind"]
+Item = Literal["lemma", "pos", "domain", "mapping", "kind"]
 Rows = NDArray[np.int64]
 
-CODED: tuple[Item, ...] = ("domain", "kind")
-"""What only coders give. It is counted against the metaphors that have it, since a sample may be all that was coded."""
+NAMED: tuple[Item, ...] = ("domain", "mapping", "kind")
+"""What a mark may lack."""
 
 STRETCHES = 10
 """Into how many equal parts a study of one document is cut, to measure dispersion."""
@@ -50,6 +52,9 @@ class Tally:
     Attributes:
         words: In each row. A document that no metaphor model has read has none.
         metaphors: In each row, as `checked` is the words that someone has labelled.
+        sums: For each of the entries, what `estimate` takes.
+        noticeable: For each of the entries, how many marks could be part of an extended metaphor.
+        from_model: Those of `NAMED` that a model has given to any word.
         parts: The rows to measure dispersion over: the documents, or the stretches of the only one.
     """
 
@@ -63,15 +68,25 @@ class Tally:
         self._height = len(entries)
         self._cells: dict[str, list[NDArray[np.int32]]] = defaultdict(list)
         self._matrices: dict[str, sparse.csr_array] = {}
-        self._coded: dict[Item, dict[str, int]] = {item: {} for item in CODED}
+        self._numbers: dict[Item, dict[str, int]] = {item: {} for item in NAMED}
+        self._uses: dict[Item, list[Rows]] = {item: [np.zeros(0, np.int64)] for item in NAMED}
+        self._has_one_model = len({one.models.get("metaphors") for one in study.analyses().values()}) == 1
+        self.sums, self.noticeable = np.zeros((len(entries), 5)), np.zeros(len(entries), int)
+        self.from_model: set[Item] = set()
         ids, by_coder, sums = np.array([entry.id for entry in entries]), Counter[str](), np.zeros(5, int)
         for words in batches:
             if not len(words.start):
                 continue
             scored = ~np.isnan(words.score)
-            masks = (scored, words.marked & scored, words.checked & scored)
+            masks = (scored, words.counted & scored, words.checked & scored)
+            found = self._items(words, marked := np.flatnonzero(masks[1]))
             for starts, rows in self._placings(words, ids, split):
-                self._count(words, masks, starts, rows)
+                self._count(found, masks, starts, rows)
+            starts = _run_starts(words.document)
+            self.sums[ids.searchsorted(words.document[starts])] = np.add.reduceat(terms_of(words), starts, axis=1).T
+            np.add.at(
+                self.noticeable, ids.searchsorted(words.document[marked[words.salience[marked] >= NOTICEABLE]]), 1
+            )
             verdicts = [one for index, one in words.verdicts.items() if scored[index]]
             by_coder.update(coder for one in verdicts for coder in one.checked_by)
             sums += [*map(np.count_nonzero, (*masks, masks[1] & masks[2])), sum(one.is_disputed for one in verdicts)]
@@ -81,16 +96,33 @@ class Tally:
         self._spellings = list(study.spellings())
 
     def counts(self, item: Item | None = None) -> Counts:
-        """Return the counts of each lemma, part of speech, domain or kind, or else of all metaphors as one item."""
+        """Return the counts of each lemma, domain or the like, or else of all metaphors as one item."""
         if item is None:
             return Counts(np.array(["all"], object), self._matrix("metaphors", 1), self.words)
-        if item in CODED:
-            matrix = self._matrix(item, len(self._coded[item]))
-            return Counts(np.array(list(self._coded[item]), object), matrix, matrix.sum(axis=1))
+        if item in NAMED:
+            matrix = self._matrix(item, len(self._numbers[item]))
+            sizes = matrix.sum(axis=1) if self.is_coded(item) else self.words
+            return Counts(np.array(list(self._numbers[item]), object), matrix, sizes)
         names = (
             self._spellings if item == "lemma" else [PARTS_OF_SPEECH.get(tag or "", tag or "untagged") for tag in TAGS]
         )
         return Counts(np.array(names, object), self._matrix(item, len(names)), self.words)
+
+    def is_coded(self, item: Item) -> bool:
+        """Whether an item is counted against the marks that have it, since a sample may be all that was coded."""
+        return item in NAMED and not (item in self.from_model and self._has_one_model)
+
+    def marks_with(self, item: Item) -> int:
+        """Count the marks that have one of `NAMED`."""
+        return sum(map(len, self._uses[item]))
+
+    def lemmas(self, item: Item) -> dict[str, list[tuple[str, int]]]:
+        """Return the lemmas of each domain, mapping or kind with their counts, the commonest first."""
+        pairs, counts = np.unique(np.concatenate(self._uses[item]), return_counts=True)
+        order, names, lemmas = np.argsort(-counts, kind="stable"), list(self._numbers[item]), defaultdict(list)
+        for pair, count in zip(pairs[order].tolist(), counts[order].tolist(), strict=True):
+            lemmas[names[pair >> 32]].append((self._spellings[pair & 0xFFFFFFFF], count))
+        return lemmas
 
     def units(self, documents: Rows) -> Rows:
         """Return the rows to resample for a group: its documents, or the sentences of its only one."""
@@ -117,22 +149,40 @@ class Tally:
         self._height += number
         return np.arange(self._height - number, self._height)
 
-    def _count(self, words: Words, masks: Sequence[NDArray[np.bool_]], starts: Rows, rows: Rows) -> None:
+    def _items(self, words: Words, marked: Rows) -> dict[Item, tuple[Rows, Rows]]:
+        """Return, for each item, the marks that have one and the number of that."""
+        names, lemmas = words.domain_names, words.headword[marked].astype(np.int64)
+        sources, targets = words.domain[marked].astype(np.int64), words.target_domain[marked].astype(np.int64)
+        found: dict[Item, tuple[Rows, Rows]] = {
+            "lemma": (marked, lemmas),
+            "pos": (marked, words.pos[marked].astype(np.int64)),
+        }
+        named: dict[Item, tuple[NDArray, Rows, Callable[[int], str | None]]] = {
+            "domain": (words.model_domain, sources, names.__getitem__),
+            "mapping": (
+                words.target_domain,
+                (targets * len(names) + sources) * (sources * targets > 0),
+                lambda code: f"{names[code // len(names)]} as {names[code % len(names)]}",
+            ),
+            "kind": (words.model_kind, words.kind[marked].astype(np.int64), KIND_NAMES.__getitem__),
+        }
+        for item, (given, codes, name) in named.items():
+            if item not in self.from_model and given.any():
+                self.from_model.add(item)
+            has_one, numbers = np.flatnonzero(codes), self._numbers[item]
+            own = np.zeros(codes.max(initial=0) + 1, np.int64)
+            for code in np.flatnonzero(np.bincount(codes[has_one])).tolist():
+                own[code] = numbers.setdefault(name(code) or "", len(numbers))
+            found[item] = marked[has_one], own[codes[has_one]]
+            self._uses[item].append(found[item][1] << 32 | lemmas[has_one])
+        return found
+
+    def _count(
+        self, found: Mapping[Item, tuple[Rows, Rows]], masks: Sequence[NDArray[np.bool_]], starts: Rows, rows: Rows
+    ) -> None:
         """Count runs of words. `masks` select those of `_TOTALS`."""
         for name, mask in zip(_TOTALS, masks, strict=True):
             self._add(name, rows, np.zeros_like(rows), np.add.reduceat(mask, starts, dtype=np.int32))
-        marked = np.flatnonzero(masks[1])
-        found: dict[Item, tuple[Rows, NDArray[np.unsignedinteger]]] = {
-            "lemma": (marked, words.lemma[marked]),
-            "pos": (marked, words.pos[marked]),
-        }
-        for item, numbers in self._coded.items():
-            given = {
-                index: numbers.setdefault(name, len(numbers))
-                for index, verdict in words.verdicts.items()
-                if (name := getattr(verdict, item)) and masks[1][index]
-            }
-            found[item] = np.array(list(given), int), np.array(list(given.values()), np.uint32)
         for name, (places, items) in found.items():
             keys: Rows = rows[starts.searchsorted(places, "right") - 1] << 32 | items
             pairs, counts = np.unique(keys, return_counts=True)

@@ -10,15 +10,16 @@ from tropes_apps.figures.study_figures import Figures
 from tropes_apps.figures.tables import Cell, Table, show
 from tropes_apps.mistakes import printable
 
-_WIDTH = 110
-_ONLY_IN_FILES = ("documents", "trend_points", "checking", "parts_of_speech", "kinds")
-_NARROWED = ("other_count", "log_likelihood", "design_effect", "centre")
+_WIDTH, _LEMMAS_WIDTH = 110, 56
+_ONLY_IN_FILES = ("documents", "trend_points", "checking", "parts_of_speech")
+_ONLY_WITH_ROWS = ("mappings", "kinds", "key_mappings", "key_kinds", "extended_metaphors")
+_NARROWED = ("other_count", "log_likelihood", "design_effect", "centre", "end", "passage")
 
 
 def describe(figures: Figures, *, top: int) -> str:
     """Return every group, and the first `top` rows of each longer table."""
     tables = (figures.table(name) for name in figures.names if name not in _ONLY_IN_FILES)
-    parts = ["\n".join(_lines(table, top)) for table in tables]
+    parts = ["\n".join(_lines(table, top)) for table in tables if len(table.rows) or table.name not in _ONLY_WITH_ROWS]
     return printable("\n\n".join([*parts, textwrap.fill(figures.basis, _WIDTH)]))
 
 
@@ -33,11 +34,18 @@ def _lines(table: Table, top: int) -> Iterator[str]:
                 " ".join(printable(cell).split())
                 for cell in (column.label, *(show(row[index], column.style) for row in rows))
             ]
+            if column.key == "lemmas":
+                cells = [_first_of(cell) for cell in cells]
             width = max(map(cell_len, cells))
             gaps = [" " * (width - cell_len(cell)) for cell in cells]
             columns.append([c + g if column.style == "text" else g + c for c, g in zip(cells, gaps, strict=True)])
     yield from (("  " + "  ".join(line)).rstrip() for line in zip(*columns, strict=True))
     yield textwrap.fill(table.note, _WIDTH)
+
+
+def _first_of(listed: str) -> str:
+    """Cut a list after the last item that fits."""
+    return listed if len(listed) <= _LEMMAS_WIDTH else f"{listed[:_LEMMAS_WIDTH].rsplit(', ', 1)[0]}, ..."
 
 
 def _first_rows(table: Table, top: int) -> Sequence[Sequence[Cell]]:

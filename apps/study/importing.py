@@ -2,26 +2,27 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from tropes.files.judgments import JUDGMENT_COLUMNS, judgments, read_label
 from tropes.files.tables import Columns, Row, cell_text, read_whole_table, unguard_formula
 from tropes_apps.mistakes import one_line
+from tropes_apps.study.labels import over_its_unit
 from tropes_apps.study.ledger import Span
 from tropes_apps.study.reading import Reading
-from tropes_apps.study.records import KINDS, UNCHECKED, Choice, Entry
+from tropes_apps.study.records import KINDS, UNCHECKED, Choice, CodedWord, Entry, Verdict
 from tropes_apps.study.sheets import DISAGREEMENT
 from tropes_apps.study.store import Study
 
 _PLACE = ("word", "start", "source", "id", "left", "right", "position", "sentence_words")
-_MODEL_SHOWN = ("score", "novelty", "model_label", "checked")
+_MODEL_SHOWN = ("score", "novelty", "model_label", "checked", "salience", "model_kind", "model_domain")
 _COLUMNS = Columns(
-    names={name: (name,) for name in (*_PLACE, *_MODEL_SHOWN, "kind", DISAGREEMENT)}
+    names={name: (name,) for name in (*_PLACE, *_MODEL_SHOWN, "kind", "type", "source_domain", DISAGREEMENT)}
     | {"domain": ("domain", "source domain"), "note": ("note", "notes", "comment", "comments")}
     | dict(JUDGMENT_COLUMNS),
     required=("word", "label", "start"),
@@ -29,6 +30,9 @@ _COLUMNS = Columns(
 )
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _NAMED = 3
+
+_Said = tuple[Row, int | None, tuple[Entry, Span]]
+"""A row, its label and the place that it is about."""
 
 
 class Imported(NamedTuple):
@@ -51,6 +55,9 @@ def import_sheet(
     coder = study.coder_named(coder)
     rows = list(read_whole_table(path, _COLUMNS))
     columns = {role for row in rows for role in row.cells}
+    total = len(rows)
+    if is_concordance := {"type", "score"} <= columns and "position" not in columns:
+        rows = _labelled_metaphors(rows)
     final = final or DISAGREEMENT in columns
     is_blind = columns.isdisjoint((DISAGREEMENT, *_MODEL_SHOWN))
     if blank_is_literal:
@@ -63,7 +70,7 @@ def import_sheet(
             f"Every label in {path} is 1, so it is unclear whether the other words are literal or were not read. "
             "Put 0 for each literal word, or add --blank-is-literal if the coder read them all."
         )
-    if not (DISAGREEMENT in columns or is_blind):
+    if not (DISAGREEMENT in columns or is_blind or (is_concordance and "checked" not in columns)):
         labels = judgments(rows, path)
     said = [(row, label) for row, label in zip(rows, labels, strict=True) if label is not None or _remarks(row)]
     if not set(labels) - {None}:
@@ -76,11 +83,13 @@ def import_sheet(
             f"as {named}. If their sentences were edited since, delete those rows. Or is it another study's sheet?"
         )
     with study.changing():
-        choices = _choices(
-            study, coder, final, [(*one, place) for one, place in zip(said, places, strict=True) if place]
+        placed = _on_words(
+            study,
+            [(*one, place) for one, place in zip(said, places, strict=True) if place],
+            is_concordance=is_concordance,
         )
-        changed = study.decide(coder, choices, final=final, blind=is_blind and not final)
-    return Imported(len(rows), sum(label is not None for label in labels), changed, final)
+        changed = study.decide(coder, _choices(study, coder, final, placed), final=final, blind=is_blind and not final)
+    return Imported(total, sum(label is not None for label in labels), changed, final)
 
 
 def _text(row: Row, role: str) -> str:
@@ -95,6 +104,51 @@ def _filled_in(row: Row) -> Row:
     return row._replace(cells=row.cells | {"label": "0"})
 
 
+def _labelled_metaphors(rows: Sequence[Row]) -> list[Row]:
+    """Keep the rows of a concordance that a coder has given a label. The others only repeat what the study says."""
+    labelled = [row for row in rows if read_label(row.cells.get("label"), row.place) is not None]
+    for row in (row for row in labelled if _text(row, "type").lower() == "pun"):
+        raise ValueError(f"{row.place} labels a pun, and a sheet decides only metaphors. Empty that label.")
+    return labelled
+
+
+def _on_words(study: Study, said: Sequence[_Said], *, is_concordance: bool) -> Iterator[_Said]:
+    """Take from a concordance's rows what they came with, and give a unit's row to each of its words."""
+    if not is_concordance:
+        yield from said
+        return
+    for document, own in groupby(sorted(said, key=lambda one: one[2][0].id), lambda one: one[2][0].id):
+        reading = study.read(document)
+        by_span = defaultdict(list)
+        for word in reading.coded():
+            for span in {word.span, (word.start, word.end)}:
+                by_span[span].append(word)
+        for row, label, (entry, span) in own:
+            changed = _changed_cells(row, by_span[span])
+            for one in list(over_its_unit(reading.words, Choice(document, *span, bool(label)))) or [
+                Choice(document, *span)
+            ]:
+                yield changed, label, (entry, (one.start, one.end))
+
+
+def _changed_cells(row: Row, words: Sequence[CodedWord]) -> Row:
+    """Drop a kind, a domain or a note that the model or the coders have given already: it is not this coder's."""
+    cells = {role: cell for role, cell in row.cells.items() if role not in ("kind", "domain", "source_domain", "note")}
+    decisions = tuple(one for word in words for one in word.verdict.decisions)
+    shown = [value for word in words for value in (word.model_kind, word.model_domain, word.kind, word.domain)]
+    given = [Verdict(decisions=decisions).note, *(word.verdict.domain for word in words)]
+    has_domain = "domain" in map(str.lower, row.names)  # Only a study's concordance has it, with the coders' alone.
+    for role, known in {
+        "kind": shown,
+        "source_domain": shown,
+        "domain": given if has_domain else shown,
+        "note": given,
+    }.items():
+        if (text := one_line(_text(row, role))) and text.upper() not in (one_line(one or "").upper() for one in known):
+            cells[role.removeprefix("source_")] = text
+    return row._replace(cells=cells)
+
+
 def _remarks(row: Row) -> dict[str, str]:
     remarks = {role: text for role in ("kind", "domain", "note") if (text := _text(row, role))}
     if kind := remarks.get("kind"):
@@ -104,9 +158,7 @@ def _remarks(row: Row) -> dict[str, str]:
     return remarks
 
 
-def _choices(
-    study: Study, coder: str, final: bool, said: Sequence[tuple[Row, int | None, tuple[Entry, Span]]]
-) -> Iterator[Choice]:
+def _choices(study: Study, coder: str, final: bool, said: Iterable[_Said]) -> Iterator[Choice]:
     """Merge each word's rows. What the sheet has no column or no label for stays as the coder had it."""
     merged: dict[tuple[int, Span], tuple[Entry, dict[str, object], set[str]]] = {}
     for row, label, (entry, span) in said:
@@ -167,7 +219,19 @@ class _Finder:
     def __init__(self, reading: Reading) -> None:
         self.text = reading.text
         self.ends = dict(zip(reading.words.start.tolist(), reading.words.end.tolist(), strict=True))
+        units = reading.words.unit_kind > 0
+        self._unit_ends = dict(
+            zip(reading.words.unit_start[units].tolist(), reading.words.unit_end[units].tolist(), strict=True)
+        )
         self._searched: dict[str, int] = {}
+
+    def spans(self, start: int) -> dict[str, Span]:
+        """Return the word at an offset, and then any unit that starts with it, by their letters."""
+        ends = dict.fromkeys([self.ends[start], self._unit_ends.get(start, self.ends[start])])
+        return {_letters(self.text[start:end]): (start, end) for end in ends}
+
+    def span(self, clue: _Clue, start: int) -> Span:
+        return self.spans(start).get(clue.word, (start, self.ends[start]))
 
     @cached_property
     def _letters(self) -> tuple[str, dict[int, int], dict[int, int]]:
@@ -181,7 +245,7 @@ class _Finder:
         if clue.start not in self.ends:
             return 0
         letters, offsets, _ = self._letters
-        at, word = offsets[clue.start], _letters(self.text[clue.start : self.ends[clue.start]])
+        at, word = offsets[clue.start], _letters(self.text[slice(*self.span(clue, clue.start))])
         in_sentence = bool(clue.sentence) and at >= clue.within and letters.startswith(clue.sentence, at - clue.within)
         among = letters.endswith(clue.left, 0, at) and letters.startswith(clue.right, at + len(word))
         return (in_sentence and word.startswith(clue.word)) + (
@@ -196,7 +260,7 @@ class _Finder:
                 at = letters.find(passage)
                 self._searched[passage] = at if letters.find(passage, at + 1) < 0 else -1
             start = starts.get(self._searched[passage] + within) if self._searched[passage] >= 0 else None
-            if start is not None and _letters(self.text[start : self.ends[start]]) == clue.word:
+            if start is not None and clue.word in self.spans(start):
                 return start
         return None
 
@@ -210,7 +274,7 @@ def _place(study: Study, clues: Sequence[_Clue]) -> list[tuple[Entry, Span] | No
         for number in numbers:
             weight = finder.evidence(clues[number])
             if (start := clues[number].start if weight else finder.search(clues[number])) is not None:
-                found[number][entry.text_id, (start, finder.ends[start])] = weight, entry
+                found[number][entry.text_id, finder.span(clues[number], start)] = weight, entry
     unnamed = defaultdict(list)
     for number, clue in enumerate(clues):
         if not found[number]:
@@ -218,8 +282,8 @@ def _place(study: Study, clues: Sequence[_Clue]) -> list[tuple[Entry, Span] | No
     starts = {start for start, _ in unnamed}
     for entry in entries if unnamed else ():
         finder = _Finder(study.read(entry.id))
-        for span in ((start, finder.ends[start]) for start in starts & finder.ends.keys()):
-            for number in unnamed.get((span[0], _letters(finder.text[slice(*span)])), ()):
+        for letters, span in (one for start in starts & finder.ends.keys() for one in finder.spans(start).items()):
+            for number in unnamed.get((span[0], letters), ()):
                 if finder.evidence(clues[number]) == 2:
                     found[number][entry.text_id, span] = 2, entry
     return list(map(_best, found))

@@ -105,6 +105,11 @@ class Reading:
             own = decisions.get(word.unit.start) if word.unit else None
             yield word._replace(verdict=word.verdict._replace(decisions=tuple(own))) if own else word
 
+    def paraphrase(self, start: int) -> str | None:
+        """Return the best paraphrase of a word, if it was explained."""
+        explanation = self.explanations.get(start)
+        return next((one["word"] for one in explanation.get("paraphrases", ())), None) if explanation else None
+
     def _columns(self, at: NDArray[np.intp]) -> dict[str, list]:
         """Return each field of `CodedWord` for some words."""
         words, spellings, domains = self.words, self.spellings, self.words.domain_names

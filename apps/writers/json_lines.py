@@ -3,7 +3,7 @@
 import json
 
 from tropes.text.document import Document
-from tropes.text.findings import once_a_unit
+from tropes.text.findings import Json, once_a_unit
 from tropes_apps.figures.images import extended_metaphors, most_striking
 from tropes_apps.writers.density import Estimator, density
 
@@ -20,13 +20,18 @@ class JsonLines:
 
     def render(self, document: Document) -> str:
         line = {"id": document.id, "source": document.source} | document.to_json()
-        line["possible_puns"] = [one.to_json() for one in document.possible_puns]
-        if "metaphors" in self.find:
-            counted = once_a_unit(document.metaphors)
-            line |= {"density": density(document), **self.estimator.cells(document)}
-            line["extended_metaphors"] = [one.to_json() for one in extended_metaphors(counted)]
-            if self.striking is not None:
-                line["striking"] = [one.to_json() for one in most_striking(counted, self.striking)]
+        line |= self.summary(document)
         if document.is_extracted:
             line["text"] = document.text
         return json.dumps(line) + "\n"
+
+    def summary(self, document: Document) -> Json:
+        """Return what a line has besides the findings."""
+        found: Json = {"possible_puns": [one.to_json() for one in document.possible_puns]}
+        if "metaphors" in self.find:
+            counted = once_a_unit(document.metaphors)
+            found |= {"density": density(document), **self.estimator.cells(document)}
+            found["extended_metaphors"] = [one.to_json() for one in extended_metaphors(counted)]
+            if self.striking is not None:
+                found["striking"] = [one.to_json() for one in most_striking(counted, self.striking)]
+        return found

@@ -84,6 +84,7 @@ class Concordance(Spreadsheet):
             self.columns += ["distance", "literal_uses", "metaphorical_uses"]
             self.columns += [f"{sense}_{part}" for sense in ("contextual", "basic") for part in ("meaning", "example")]
         self.columns += ["salience", "signal", "unit", "source_domain", "target_domain", "paraphrase"]
+        self.columns += ["support_1", "support_2"]
 
     def rows(self, document: Document) -> Iterator[Cells]:
         metaphors = once_a_unit(document.metaphors)
@@ -126,8 +127,11 @@ def _span(finding: Metaphor | Pun) -> tuple[int, int]:
 
 
 def _pun_cells(pun: Pun) -> Cells:
-    senses = enumerate(pun.meaning.senses if pun.meaning else (), start=1)
-    return {"type": "pun"} | {f"meaning_{number}": f"{one.lemma}: {one.gloss}" for number, one in senses}
+    cells = {"type": "pun"}
+    for number, sense in enumerate(pun.meaning.senses if pun.meaning else (), start=1):
+        cells[f"meaning_{number}"] = f"{sense.lemma}: {sense.gloss}"
+        cells[f"support_{number}"] = ", ".join(one.word for one in sense.support)
+    return cells
 
 
 def _metaphor_cells(metaphor: Metaphor) -> Cells:

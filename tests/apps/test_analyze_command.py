@@ -35,9 +35,10 @@ def test_a_json_line_is_what_the_library_returns(analyze, tiny_models):
     (line,) = analyze("essay.txt", "--format", "jsonl", "--threshold", 0.1, "--pun-threshold", 0).lines
 
     assert line["metaphors"] and line["puns"]
-    assert line.pop("density")["all"] == pytest.approx(1000 * len(line["metaphors"]) / line["words"], abs=0.01)
+    marks = {one["unit"]["start"] if one["unit"] else one["start"] for one in line["metaphors"]}
+    assert line["density"]["all"] == pytest.approx(1000 * len(marks) / line["words"], abs=0.01)
     expected = tropes.analyze(TEXT, threshold=0.1, pun_threshold=0.0, **tiny_models)
-    assert line == {"id": "essay.txt", "source": "essay.txt", **expected}
+    assert line.items() >= {"id": "essay.txt", "source": "essay.txt", **expected}.items()
     assert all(TEXT[one["start"] : one["end"]] == one["word"] for one in line["metaphors"] + line["puns"])
 
 

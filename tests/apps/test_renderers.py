@@ -53,6 +53,7 @@ def test_the_concordance_has_a_row_for_each_finding(marked):
         **{"left": "Prices", "word": "soared", "right": ". He got the point at once.", "pos": "VERB"},
         **{"score": "0.9", "novelty": "-0.25", "kind": "", "meaning_1": "", "meaning_2": "", "lemma": "soared"},
         **dict.fromkeys(("salience", "signal", "unit", "source_domain", "target_domain", "paraphrase"), ""),
+        **{"support_1": "", "support_2": ""},
     }
     assert (point["type"], pun["type"], pun["meaning_2"]) == ("metaphor", "pun", "point: another meaning")
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 import spacy
+from marked_study import marked_document
 from spacy.tokens import Doc, DocBin
 
 import tropes
@@ -51,6 +52,19 @@ def test_the_findings_are_those_of_analyze_and_displacy_shows_them(nlp, tiny_mod
         assert [span._.tropes for span in doc.spans["sc"] if span.label_ == label] == own
     html = spacy.displacy.render(doc, style="span", jupyter=False)
     assert (html.count("METAPHOR"), html.count("PUN")) == (len(result["metaphors"]), 1)
+
+
+def test_a_unit_is_one_span_and_the_document_has_a_summary(nlp):
+    document = marked_document("He [gave unit=give_up score=0.6] the [fight] [up unit=give_up score=0.6].")
+    document.metaphors = [word for word in document.scored_words if word.score > 0.5]
+
+    doc = nlp.get_pipe("tropes")._with_findings(nlp.make_doc(document.text), document)
+
+    assert [(span.text, span._.tropes["word"]) for span in doc.spans["sc"]] == [
+        ("gave the fight up", "gave"),
+        ("fight", "fight"),
+    ]
+    assert (doc._.tropes_summary["density"]["all"], doc._.tropes_summary["estimated_density"]) == (400, 460)
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,15 @@
-"""A study of format 1 must always open whole. Its files in `tests/studies/` are never written again."""
+"""A study of any released format must always open whole. The files in `tests/studies/` are never written again."""
 
 import json
 import shutil
 from pathlib import Path
 
 import pytest
+from marked_study import marked_document
 
 from tropes_apps.study.agreement import agreement
 from tropes_apps.study.carrying import unplaced
+from tropes_apps.study.scores import put_scores
 from tropes_apps.study.store import Study
 
 STUDIES = Path(__file__).parents[1] / "studies"
@@ -28,9 +30,33 @@ def as_much_as(found, expected):
     return found
 
 
-def test_its_findings_are_what_they_were(study, command):
-    expected = list(map(json.loads, (STUDIES / "format-1.jsonl").read_text().splitlines()))
-    assert as_much_as(command("analyze", "s.tropes", "--format=jsonl", "--explain").lines, expected) == expected
+def is_as_it_was(command, name):
+    expected = list(map(json.loads, (STUDIES / f"{name}.jsonl").read_text().splitlines()))
+    return as_much_as(command("analyze", "s.tropes", "--format=jsonl", "--explain").lines, expected) == expected
+
+
+@pytest.mark.parametrize("name", ["format-1", "format-2"])
+def test_its_findings_are_what_they_were_and_reading_writes_nothing(command, name):
+    Path(shutil.copy(STUDIES / f"{name}.tropes", "s.tropes")).chmod(0o444)
+
+    assert is_as_it_was(command, name)
+    assert command("compare", "s.tropes").status == 0
+    assert Path("s.tropes").read_bytes() == (STUDIES / f"{name}.tropes").read_bytes()
+
+
+def test_an_upgrade_is_whole_or_not_at_all_and_keeps_every_decision(study, command):
+    before, decisions = study.path.read_bytes(), study.database.run("SELECT * FROM decisions")
+    document = marked_document("A [storm salience=0.9 domain=WEATHER] of [interest possible=0.4].")
+
+    with pytest.raises(KeyboardInterrupt), study.changing():
+        put_scores(study, document, max(study.analyses()))
+        raise KeyboardInterrupt
+    assert study.path.read_bytes() == before and is_as_it_was(command, "format-1")
+
+    with Study(study.path) as other:
+        put_scores(other, document, max(other.analyses()))
+    assert study.database.value("PRAGMA user_version") == 2 and is_as_it_was(command, "format-1")
+    assert study.database.run("SELECT * FROM decisions") == decisions and study.coverage().checked == 2
 
 
 def test_its_metadata_and_decisions_are_what_they_were(study):

@@ -57,18 +57,9 @@ def test_a_workbook_has_each_table_and_follows_the_coders(study):
     book = openpyxl.load_workbook(path)
 
     assert book.sheetnames == [
-        *("About", "Density", "Differences", "Trend", "Trend points", "Key lemmas", "Key domains", "Lemmas"),
-        *(
-            "Parts of speech",
-            "Domains",
-            "Kinds",
-            "Documents",
-            "Checking",
-            "Agreement",
-            "Metaphors",
-            "Puns",
-            "Decisions",
-        ),
+        *("About", "Density", "Differences", "Trend", "Trend points"),
+        *("Key lemmas", "Key domains", "Key mappings", "Key kinds", "Lemmas", "Parts of speech", "Domains", "Mappings"),
+        *("Kinds", "Extended metaphors", "Documents", "Checking", "Agreement", "Metaphors", "Puns", "Decisions"),
     ]
     assert {row["Group"]: row["Metaphors"] for row in records(book["Density"])} == {"$new$ <&>": 4, "old": 4}
     assert [(row["Word"], row["Kind"], row["Labelled by"]) for row in records(book["Metaphors"])][:3] == [
