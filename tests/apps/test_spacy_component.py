@@ -55,7 +55,8 @@ def test_the_findings_are_those_of_analyze_and_displacy_shows_them(nlp, tiny_mod
 
 
 def test_a_unit_is_one_span_and_the_document_has_a_summary(nlp):
-    document = marked_document("He [gave unit=give_up score=0.6] the [fight] [up unit=give_up score=0.6].")
+    document = marked_document("He [gave unit=give_up score=0.6] the fight [up unit=give_up score=0.6].")
+    document.scored_words[3].score = 0.9
     document.metaphors = [word for word in document.scored_words if word.score > 0.5]
 
     doc = nlp.get_pipe("tropes")._with_findings(nlp.make_doc(document.text), document)
