@@ -18,6 +18,7 @@ from tropes_apps.study.store import Study
 PROVENANCE = Provenance(
     models={role: Model(f"marked-{role}", "0" * 16) for role in ("metaphors", "puns", "senses")},
     versions={"tropes": "0.1.0"},
+    possible_threshold=0.2,
 )
 _MARK = re.compile(r"\[([^\s\[\]]+)([^\[\]]*)\]")
 

@@ -29,6 +29,7 @@ def describe(annotator: Annotator) -> Provenance:
             return load_config(getattr(settings, setting)).threshold
         return Provenance.threshold if given is None else given
 
+    locator = load_config(settings.pun_model) if "puns" in settings.find else None
     return Provenance(
         models={_ROLES[key]: Model(name(getattr(settings, key)), own) for key, own in annotator.identities.items()},
         threshold=threshold(settings.threshold, "model"),
@@ -38,6 +39,7 @@ def describe(annotator: Annotator) -> Provenance:
         source_domains=annotator.source_domains,
         target_domains=annotator.target_domains,
         density_error=annotator.density_error,
+        possible_threshold=getattr(locator, "possible_threshold", None),
     )
 
 

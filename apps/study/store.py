@@ -264,11 +264,12 @@ class Study:
         analyses, by_text, is_sought = self.analyses(), self.ledger.verdicts("pun"), "puns" in filters.find
         for document, text, analysis in page:
             threshold = analyses[analysis].pun_threshold if filters.pun_threshold is None else filters.pun_threshold
-            own, verdicts = found.get(text, {}), by_text.get(text, {})
+            own, verdicts, floor = found.get(text, {}), by_text.get(text, {}), analyses[analysis].possible_threshold
             for span in sorted(own.keys() | verdicts.keys()):
                 (score, meaning, is_near), verdict = own.get(span, (None, None, False)), verdicts.get(span, UNCHECKED)
                 marked = is_sought and is_marked(verdict, None if is_near else score, threshold)
-                possible = is_sought and not marked and score is not None and verdict.label is None
+                is_near = is_near or (score is not None and floor is not None and score >= floor)
+                possible = is_sought and bool(is_near) and not marked and verdict.label is None
                 yield CodedPun(document, *span, score, meaning and json.loads(meaning), marked, verdict, possible)
 
 

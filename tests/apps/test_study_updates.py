@@ -3,6 +3,7 @@
 import random
 import re
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -56,14 +57,15 @@ def decided(study):
     return [(name, word.word, word.label) for name, word in words]
 
 
-def test_a_study_gives_what_its_documents_give_with_no_model_and_no_file(analyze, command, tmp_path):
+def test_a_study_gives_what_its_documents_give_with_no_model_and_no_file(analyze, command, tmp_path, tiny_faceted):
     write(FILES)
+    analyze = partial(analyze, f"--model={tiny_faceted}")
     assert (
         analyze(tmp_path / "talks", "-o", "s.tropes", "--explain", "--threshold=0.1", "--pun-threshold=0").status == 0
     )
     views = [
         ["--format=jsonl", "--explain", "--threshold=0.1", "--pun-threshold=0"],
-        ["--threshold=0", "--content-words", "--min-novelty=-0.1", "--pun-threshold=0.3"],
+        ["--threshold=0", "--content-words", "--min-novelty=-0.1", "--min-salience=0.4", "--pun-threshold=0.3"],
         ["--density", "--threshold=0", "--pos=noun,verb,adj,adv,det,pron", "--find=metaphors"],
         ["--all-words", "--threshold=0.5"],
     ]
