@@ -42,8 +42,12 @@ def make_study(path: Path, words: int, seed: int = 0) -> None:
     chances = 1 / np.arange(1, _VOCABULARY + 1)
     ends_sentence = np.arange(1, _DOCUMENT_WORDS + 1) % _SENTENCE_WORDS == 0
     domains = [spelling.upper() for spelling in spellings[100 : 100 + _SOURCES + _TARGETS]]
-    names_of = {"source_domains": domains[:_SOURCES], "target_domains": domains[_SOURCES:]}
-    provenance = Provenance(models={"metaphors": Model("made-up", "0" * 16)}, density_error=10.0, **names_of)
+    provenance = Provenance(
+        models={"metaphors": Model("made-up", "0" * 16)},
+        source_domains=domains[:_SOURCES],
+        target_domains=domains[_SOURCES:],
+        density_error=10.0,
+    )
     with Study(path, create=True) as study, study.changing():
         insert, choices = study.database.insert, []
         analysis = insert("analyses", provenance=json.dumps(vars(provenance)))

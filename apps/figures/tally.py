@@ -1,7 +1,7 @@
 """Counts a study's marks in one pass: by document, and for some documents by sentence too."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -68,7 +68,8 @@ class Tally:
         self._height = len(entries)
         self._cells: dict[str, list[NDArray[np.int32]]] = defaultdict(list)
         self._matrices: dict[str, sparse.csr_array] = {}
-        self._numbers: dict[Item, dict[str, int]] = {item: {} for item in NAMED}
+        self._domains: dict[str | None, int] = {None: 0}
+        self._columns: dict[Item, dict[int, int]] = {item: {} for item in NAMED}
         self._uses: dict[Item, list[Rows]] = {item: [np.zeros(0, np.int64)] for item in NAMED}
         self._has_one_model = len({one.models.get("metaphors") for one in study.analyses().values()}) == 1
         self.sums, self.noticeable = np.zeros((len(entries), 5)), np.zeros(len(entries), int)
@@ -100,9 +101,9 @@ class Tally:
         if item is None:
             return Counts(np.array(["all"], object), self._matrix("metaphors", 1), self.words)
         if item in NAMED:
-            matrix = self._matrix(item, len(self._numbers[item]))
+            matrix = self._matrix(item, len(self._columns[item]))
             sizes = matrix.sum(axis=1) if self.is_coded(item) else self.words
-            return Counts(np.array(list(self._numbers[item]), object), matrix, sizes)
+            return Counts(np.array(self._names(item), object), matrix, sizes)
         names = (
             self._spellings if item == "lemma" else [PARTS_OF_SPEECH.get(tag or "", tag or "untagged") for tag in TAGS]
         )
@@ -119,7 +120,7 @@ class Tally:
     def lemmas(self, item: Item) -> dict[str, list[tuple[str, int]]]:
         """Return the lemmas of each domain, mapping or kind with their counts, the commonest first."""
         pairs, counts = np.unique(np.concatenate(self._uses[item]), return_counts=True)
-        order, names, lemmas = np.argsort(-counts, kind="stable"), list(self._numbers[item]), defaultdict(list)
+        order, names, lemmas = np.argsort(-counts, kind="stable"), self._names(item), defaultdict(list)
         for pair, count in zip(pairs[order].tolist(), counts[order].tolist(), strict=True):
             lemmas[names[pair >> 32]].append((self._spellings[pair & 0xFFFFFFFF], count))
         return lemmas
@@ -151,31 +152,30 @@ class Tally:
 
     def _items(self, words: Words, marked: Rows) -> dict[Item, tuple[Rows, Rows]]:
         """Return, for each item, the marks that have one and the number of that."""
-        names, lemmas = words.domain_names, words.headword[marked].astype(np.int64)
-        sources, targets = words.domain[marked].astype(np.int64), words.target_domain[marked].astype(np.int64)
-        found: dict[Item, tuple[Rows, Rows]] = {
-            "lemma": (marked, lemmas),
-            "pos": (marked, words.pos[marked].astype(np.int64)),
+        lemmas, pos, kinds = (one[marked].astype(np.int64) for one in (words.headword, words.pos, words.kind))
+        numbers = np.array([self._domains.setdefault(name, len(self._domains)) for name in words.domain_names])
+        sources, targets = numbers[words.domain[marked]], numbers[words.target_domain[marked]]
+        found: dict[Item, tuple[Rows, Rows]] = {"lemma": (marked, lemmas), "pos": (marked, pos)}
+        named: dict[Item, tuple[NDArray, Rows]] = {
+            "domain": (words.model_domain, sources),
+            "mapping": (words.target_domain, (targets << 32 | sources) * (sources * targets > 0)),
+            "kind": (words.model_kind, kinds),
         }
-        named: dict[Item, tuple[NDArray, Rows, Callable[[int], str | None]]] = {
-            "domain": (words.model_domain, sources, names.__getitem__),
-            "mapping": (
-                words.target_domain,
-                (targets * len(names) + sources) * (sources * targets > 0),
-                lambda code: f"{names[code // len(names)]} as {names[code % len(names)]}",
-            ),
-            "kind": (words.model_kind, words.kind[marked].astype(np.int64), KIND_NAMES.__getitem__),
-        }
-        for item, (given, codes, name) in named.items():
+        for item, (given, codes) in named.items():
             if item not in self.from_model and given.any():
                 self.from_model.add(item)
-            has_one, numbers = np.flatnonzero(codes), self._numbers[item]
-            own = np.zeros(codes.max(initial=0) + 1, np.int64)
-            for code in np.flatnonzero(np.bincount(codes[has_one])).tolist():
-                own[code] = numbers.setdefault(name(code) or "", len(numbers))
-            found[item] = marked[has_one], own[codes[has_one]]
-            self._uses[item].append(found[item][1] << 32 | lemmas[has_one])
+            has_one, columns = np.flatnonzero(codes), self._columns[item]
+            distinct, places = np.unique(codes[has_one], return_inverse=True)
+            own = np.array([columns.setdefault(code, len(columns)) for code in distinct.tolist()], np.int64)[places]
+            found[item] = marked[has_one], own
+            self._uses[item].append(own << 32 | lemmas[has_one])
         return found
+
+    def _names(self, item: Item) -> list[str]:
+        """Name the columns of one of `NAMED`."""
+        names = KIND_NAMES if item == "kind" else list(self._domains)
+        parts = ((names[code >> 32], names[code & 0xFFFFFFFF]) for code in self._columns[item])
+        return [" as ".join(filter(None, own)) for own in parts]
 
     def _count(
         self, found: Mapping[Item, tuple[Rows, Rows]], masks: Sequence[NDArray[np.bool_]], starts: Rows, rows: Rows

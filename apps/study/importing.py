@@ -220,7 +220,7 @@ class _Finder:
         self.text = reading.text
         self.ends = dict(zip(reading.words.start.tolist(), reading.words.end.tolist(), strict=True))
         units = reading.words.unit_kind > 0
-        self._unit_ends = dict(
+        self._unit_ends: dict[int, int] = dict(
             zip(reading.words.unit_start[units].tolist(), reading.words.unit_end[units].tolist(), strict=True)
         )
         self._searched: dict[str, int] = {}

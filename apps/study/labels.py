@@ -115,11 +115,12 @@ def _within_units(stored: Mapping[str, NDArray], verdicts: Mapping[int, Verdict]
     A kind or domain is the whole unit's. The model judges a phrasal verb or a compound as one, so where coders reject
     a content word of it and confirm none, the other words fall too.
     """
-    if not verdicts or not stored["unit_kind"][list(verdicts)].any():
+    decided = np.fromiter(verdicts, np.intp)
+    if not len(decided := np.sort(decided[stored["unit_kind"][decided] > 0])):
         return {}
-    members = np.flatnonzero(stored["unit_kind"])
+    members = np.flatnonzero(stored["unit_kind"] > 0)
     keys = stored["document"][members] << 32 | stored["unit_start"][members]
-    touched = np.isin(keys, keys[np.isin(members, list(verdicts))])
+    touched = np.isin(keys, keys[members.searchsorted(decided)])
     units: dict[int, dict[int, Verdict]] = {}
     for key, index in zip(keys[touched].tolist(), members[touched].tolist(), strict=True):
         units.setdefault(key, {})[index] = verdicts.get(index, UNCHECKED)

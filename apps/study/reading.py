@@ -11,6 +11,7 @@ from tropes_apps.study.labels import label_words
 from tropes_apps.study.ledger import Span
 from tropes_apps.study.records import (
     UNCHECKED,
+    UNIT_KINDS,
     CodedPun,
     CodedUnit,
     CodedWord,
@@ -21,7 +22,7 @@ from tropes_apps.study.records import (
     Verdict,
     Words,
 )
-from tropes_apps.study.schema import DETAIL, KIND_NAMES, NO_DETAIL, TAGS, UNIT_NAMES, WORD
+from tropes_apps.study.schema import DETAIL, KIND_NAMES, NO_DETAIL, TAGS, WORD
 
 _AT_ONCE = 4096
 _STORED = [name for name in Words._fields if name in CodedWord._fields or name.startswith("unit_")]
@@ -120,11 +121,12 @@ class Reading:
         for name in ("score", "novelty", "salience"):
             cells[name] = [value if value == value else None for value in cells[name]]
         units = zip(*(cells[f"unit_{name}"] for name in CodedUnit._fields), strict=True)
-        return cells | {
+        return {
+            **cells,
             "word": [self.text[start:end] for start, end in zip(cells["start"], cells["end"], strict=True)],
             "signal": [spellings[number] or None for number in cells["signal"]],
             "unit": [
-                CodedUnit(name, spellings[lemma], start, end) if (name := UNIT_NAMES[kind]) else None
+                CodedUnit(UNIT_KINDS[kind - 1], spellings[lemma], start, end) if kind else None
                 for kind, lemma, start, end in units
             ],
             "verdict": [words.verdicts.get(index, UNCHECKED) for index in at.tolist()],

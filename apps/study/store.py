@@ -270,7 +270,7 @@ class Study:
                 marked = is_sought and is_marked(verdict, None if is_near else score, threshold)
                 is_near = is_near or (score is not None and floor is not None and score >= floor)
                 possible = is_sought and bool(is_near) and not marked and verdict.label is None
-                yield CodedPun(document, *span, score, meaning and json.loads(meaning), marked, verdict, possible)
+                yield CodedPun(document, *span, score, json.loads(meaning or "null"), marked, verdict, possible)
 
 
 def _provenance(stored: str) -> Provenance:
