@@ -68,7 +68,7 @@ def describe_estimate(filters: Filters, provenance: Provenance) -> str:
     which = "metaphorical words that pass the filters" if filters.narrowing() else "metaphorical words"
     said = (
         f"The estimated density is the expected number of {which} per 1,000 words: the sum of the model's calibrated "
-        "scores, whatever the threshold, with each word of a unit counted and a word that coders settled as 0 or 1."
+        "scores, whatever the threshold, with each word of a phrase counted and a word that coders settled as 0 or 1."
     )
     if provenance.density_error is None:
         return f"{said} The model's error in it has not been measured."
