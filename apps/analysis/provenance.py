@@ -71,8 +71,9 @@ def inherit(study: Provenance, settings: Settings, *, named: Collection[str] = (
             settings = replace(settings, **{key: model.name})  # type: ignore[arg-type]
 
     def is_same(key: str) -> bool:
+        """A name may have come to stand for new weights, which the old threshold does not fit."""
         model = study.models.get(_ROLES[key])
-        return model is not None and (key not in given or model.identity == model_identity(getattr(settings, key)))
+        return model is not None and model.identity == model_identity(getattr(settings, key))
 
     if settings.threshold is None and is_same("model"):
         settings = replace(settings, threshold=study.threshold)

@@ -7,8 +7,12 @@ from pathlib import Path
 import pytest
 from marked_study import marked_document
 
+from tropes.core.identity import model_identity
+from tropes_apps.analysis.provenance import inherit
+from tropes_apps.analysis.settings import Settings
 from tropes_apps.study.agreement import agreement
 from tropes_apps.study.carrying import unplaced
+from tropes_apps.study.records import Model, Provenance
 from tropes_apps.study.scores import put_scores
 from tropes_apps.study.store import Study
 
@@ -77,3 +81,11 @@ def test_it_can_be_brought_up_to_date_on_another_machine(study, analyze):
     Path("elsewhere/new/b.txt").write_bytes(study.text(1).encode())
     assert "Documents: 2 unchanged, 1 gone." in analyze("elsewhere", "-o", "s.tropes").err
     assert study.coverage().checked == 2
+
+
+def test_new_weights_under_an_old_name_do_not_get_the_old_threshold():
+    def threshold(identity):
+        made = Provenance(models={"metaphors": Model("basicbert-fast", identity)}, threshold=0.25)
+        return inherit(made, Settings()).threshold
+
+    assert (threshold(model_identity("basicbert-fast")), threshold("0" * 16)) == (0.25, None)
