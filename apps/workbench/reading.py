@@ -48,7 +48,7 @@ def describe(study: Study) -> Data:
         "usualGroups": next((name for name, own in values.items() if 1 < len(own) <= _USUAL_GROUPS), None),
         "coders": study.coders(),
         "domains": study.domains(),
-        "hasSalience": any(not np.isnan(words.salience).all() for words in study.words()),
+        "hasSalience": any(not np.isnan(words.salience).all() for words in words_under(study, Filters())),
     }
 
 

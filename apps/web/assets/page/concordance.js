@@ -2,16 +2,21 @@
 
 const PRINTED_ROWS = 2000;
 const CONTEXT = 44;
+const LONG_MARK = 20;
 const concordance = new RowList("table-pager", 25, (row) => (row.isPun ? showsPun : showsMetaphor)(row, state));
 
 const leftOf = ({ left }) => (left.length > CONTEXT ? left.slice(-CONTEXT).replace(/^\S* (?=\S)/, "") : left);
 const rightOf = ({ right }) => (right.length > CONTEXT ? right.slice(0, CONTEXT).replace(/(?<=\S) \S*$/, "") : right);
 const documentName = (row) => documents.get(row.doc).name;
 const linkToText = (label, row) => link(label, { view: "text", at: placeOf(row), chosen: placeOf(row) }, { title: "Show in the text", tabindex: -1 });
-const meanings = (row) => (row.isPun ? (row.pun.senses ?? []) : []).map((sense) => `${sense.lemma}: ${sense.gloss}`).join(" / ");
+const meaningOf = ({ lemma, gloss, support = [] }) => `${lemma}: ${gloss}${support.length ? ` (${supporters(support)})` : ""}`;
+const meanings = (row) => (row.isPun ? (row.pun.senses ?? []) : []).map(meaningOf).join(" / ");
 
 /** A paraphrase stands under its word, as a gloss does. */
-const glossedWord = (row) => [wordElement(row), !row.isPun && paraphrases(row) ? make("small", {}, paraphrases(row, 1)) : ""];
+const glossedWord = (row) => [
+  row.word.length > LONG_MARK ? make("span", { class: "long" }, wordElement(row)) : wordElement(row),
+  !row.isPun && paraphrases(row) ? make("small", {}, paraphrases(row, 1)) : "",
+];
 
 /** By the name that the source sorts them under. */
 const COLUMNS = {

@@ -6,6 +6,7 @@ const partOfSpeech = (word) => about.partsOfSpeech[word.pos] ?? "";
 const mapping = ({ domain = "", target }) => (domain && target ? `${target} as ${domain}` : domain);
 const paraphrases = (word, most) => (word.explanation?.paraphrases ?? []).slice(0, most).join(", ");
 const quoted = (text) => `\u201c${text}\u201d`;
+const supporters = (words) => words.map(({ word }) => quoted(word)).join(", ");
 const punOf = (mark) => wordsOf(mark).find((word) => word.pun)?.pun;
 const said = ({ label, kind, domain }) => [{ true: "metaphor", false: "not a metaphor" }[label], kind, domain].filter(Boolean).join(", ");
 
@@ -19,7 +20,7 @@ const gauge = (share) => make("span", { class: "gauge" }, make("i", { style: { w
 
 function describePun({ score, kind, senses = [], reason, decisions = [] }, isPossible) {
   const how = kind === "heterographic" ? "on two words that sound alike" : kind ? "on two senses of one word" : "not explained";
-  const support = ({ support: words = [] }) => (words.length ? note(`Supported by ${words.map(({ word }) => quoted(word)).join(", ")}`) : "");
+  const support = ({ support: words = [] }) => (words.length ? note(`Supported by ${supporters(words)}`) : "");
   const meanings = senses.map((sense, index) => [`Meaning ${index + 1}`, make("b", {}, sense.lemma), `: ${sense.gloss}`, support(sense)]);
   const coders = decisions.map((one) => [one.coder, one.label ? "a pun" : "not a pun"]);
   const rows = [(kind || !isPossible) && ["Kind", how], score !== undefined && ["Score", fixed(score), gauge(score)], ...meanings, ...coders];

@@ -15,7 +15,7 @@ function fillDomains(name, rows) {
   const columns = [
     [name === "domains" ? "Domain" : "Mapping", (row) => link(mapping(row), marks(row))],
     ["Metaphors", (row) => whole(row.metaphors), "number"],
-    ["Per 1,000 words", (row) => fixed(perThousand(row.metaphors, words)), "number"],
+    ["Per\u00a01,000 words", (row) => fixed(perThousand(row.metaphors, words)), "number"],
     ["Commonest lemmas", (row) => make("span", {}, ...lemmas(row))],
   ];
   const shown = isPrinting ? rows.slice(0, PRINTED_LINES) : rows.slice(first, first + DOMAINS);
@@ -37,7 +37,7 @@ function runSection(run) {
 function fillRuns({ total, rows }) {
   runPager.show(state.runs, total, RUNS);
   byId("runs-note").textContent = total
-    ? `${count(total, "passage")} where several metaphors draw on one domain, the richest first. Only those metaphors are marked.`
+    ? `${count(total, "passage")} with several metaphors from one domain, the richest first. Only these are marked.`
     : "No passage that passes these filters has several striking metaphors from one domain.";
   fill(byId("runs"), rows.map(runSection));
 }

@@ -91,7 +91,7 @@ function drawFilters() {
     given.novelty !== null && `a novelty of ${given.novelty} or more`,
     given.salience !== null && `a salience of ${given.salience} or more`,
     given.kind && `the kind \u201c${given.kind}\u201d`,
-    (given.domain || given.target) && (given.domain ? mapping(given) : `metaphors of ${given.target}`),
+    (given.domain || given.target) && (given.domain && given.target ? mapping(given) : `the domain ${given.domain || given.target}`),
     given.content && "content words",
     about.partsOfSpeech[given.pos],
     given.word.trim() && `words or lemmas that start with \u201c${given.word.trim()}\u201d`,
@@ -107,7 +107,7 @@ async function drawTotals() {
   const docs = selectedDocuments();
   const words = sum(docs, (doc) => doc.words);
   const totals = [count(docs.length, "document"), count(words, "word")];
-  const estimated = estimate ? `; estimated ${fixed(estimate.density, 1)} \u00b1 ${fixed(estimate.error, 1)}` : "";
+  const estimated = estimate ? `; estimated ${fixed(estimate.density, 1)}\u00a0\u00b1\u00a0${fixed(estimate.error, 1)}` : "";
   if (about.find.includes("metaphors")) totals.push(`${count(metaphors, "metaphor")} (${fixed(perThousand(metaphors, words), 1)} per 1,000 words${estimated})`);
   if (about.find.includes("puns")) totals.push(count(puns, "pun"));
   if (checked) totals.push(`${count(checked, "word")} checked`);

@@ -103,7 +103,7 @@ const source = {
       lowestScore: threshold,
       punThreshold: lowest(allWords.flatMap((word) => word.pun ?? []).filter((pun) => !pun.possible)),
       domains: [...new Set(allWords.filter((word) => word.score !== undefined).flatMap((word) => word.domain ?? []))].sort(),
-      hasSalience: allWords.some((word) => word.salience !== undefined),
+      hasSalience: allWords.some((word) => word.score !== undefined && word.salience !== undefined),
       partsOfSpeech: Object.fromEntries(Object.entries(run.partsOfSpeech).filter(([tag]) => tags.has(tag))),
       isCoded: allWords.some((word) => word.decisions),
     };
