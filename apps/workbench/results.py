@@ -48,6 +48,10 @@ OFFERS = {
     "trend": Offer("Chart of the trend", "Density over time.", _PICTURES, "over"),
     "lemmas": Offer("Chart of lemmas", "Those that are marked most.", _PICTURES),
     "domains": Offer("Chart of domains", "The source domains that are drawn on most.", _PICTURES),
+    "mappings": Offer("Chart of mappings", "What is most often spoken of as what.", _PICTURES),
+    "kinds": Offer("Chart of kinds", "Indirect and direct metaphors, and personifications.", _PICTURES),
+    "key-domains": Offer("Chart of key domains", "The domains that set each group apart.", _PICTURES, "by"),
+    "key-mappings": Offer("Chart of key mappings", "The mappings that do.", _PICTURES, "by"),
 }
 
 

@@ -17,6 +17,7 @@ from chromium import expect, view
 from marked_study import choice, marked_study
 from running_workbench import Workbench, as_ann, labels, press, running
 
+from tropes_apps.exports.chart_names import CHARTS
 from tropes_apps.study.store import Study
 from tropes_apps.workbench.job import Job
 from tropes_apps.workbench.results import OFFERS
@@ -24,6 +25,12 @@ from tropes_apps.workbench.results import OFFERS
 TEXTS = {
     "old/a.txt": "😀 Prices [soared lemma=soar novelty=0.5] [in pos=ADP] May. Hopes [sank lemma=sink score=0.52].",
     "new/<b>.txt": "The ship [sinks lemma=sink score=0.45] and the fog [lifted]. He lost [interest pun=0.8].",
+}
+CHARTS_OF_MEANINGS = {
+    "mappings": "ECONOMY as WAR",
+    "kinds": "personification",
+    "key-domains": ">WAR<",
+    "key-mappings": "ECONOMY as WAR",
 }
 
 
@@ -231,7 +238,7 @@ def test_every_export_can_be_downloaded_and_follows_the_decisions(workbench, stu
     study.decide("Bo", [choice(study, 1, "soared", False), choice(study, 2, "fog", True, domain="weather")])
     files = {}
     for name, ending in ((name, ending) for name, offer in OFFERS.items() for ending in offer.endings):
-        if name not in ("trend", "keyness") and (ending != ".png" or name == "groups"):
+        if name not in ("trend", *CHARTS_OF_MEANINGS, "keyness") and (ending != ".png" or name == "groups"):
             message = json.dumps({"name": name, "ending": ending, "by": "folder", "content": True})
             status, files[name + ending], _ = workbench.request("POST", "/api/export", message)
             assert status == 200, files[name + ending]
@@ -242,6 +249,17 @@ def test_every_export_can_be_downloaded_and_follows_the_decisions(workbench, stu
     assert [row["word"] for row in rows] == ["sank", "fog", "lifted", "interest"]
     assert files["groups.png"].startswith(b"\x89PNG") and b"WEATHER" in files["domains.svg"]
     assert not [name for name, data in files.items() if str(tmp_path).encode() in data]
+
+
+def test_every_chart_is_offered_and_those_of_meanings_are_drawn(start, tmp_path):
+    war, sun = "[hit domain=WAR target=ECONOMY kind=indirect]", "[smile kind=personification]"
+    marked_study(tmp_path / "m.tropes", {"a/a.txt": f"We {war} debt. " * 5, "b/b.txt": f"Suns {sun}."}).close()
+    workbench = start(tmp_path / "m.tropes")
+
+    assert {name for name, offer in OFFERS.items() if ".svg" in offer.endings} == set(CHARTS)
+    for name, shown in CHARTS_OF_MEANINGS.items():
+        message = json.dumps({"name": name, "ending": ".svg", "by": "folder"})
+        assert shown in workbench.request("POST", "/api/export", message)[1].decode()
 
 
 @pytest.mark.parametrize(
