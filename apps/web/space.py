@@ -11,6 +11,8 @@ import tropes_apps
 from tropes.core.bundled import bundled_names, locate, pretrained
 from tropes.core.hub_files import quiet_loading
 from tropes.core.loading import load_config, load_pipeline
+from tropes.core.senses import INDEX_MODEL
+from tropes.lexicon.sense_index import INDEX_FILE
 from tropes.train.export.card import with_metadata
 from tropes.train.export.folder import exporting, licence, requirements, template
 from tropes_apps.web import demo_page
@@ -44,6 +46,7 @@ def export_space(folder: Path, **models: str) -> None:
             # Its recipe is what makes a folder a bundled model, which importing the package looks for.
             _copy(Path(pretrained(name), "recipe.yaml"), bundles / name / "recipe.yaml")
         (bundles / "__init__.py").touch()
+        _copy(Path(pretrained("basicbert")).parent / INDEX_MODEL / INDEX_FILE, bundles / INDEX_MODEL / INDEX_FILE)
         named = {role: _carry(models.get(role, kind), kind, staged) for role, kind in _KINDS.items()}
         texts = {
             "README.md": with_metadata(metadata, template("space_card.md")),
