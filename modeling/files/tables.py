@@ -181,7 +181,8 @@ def _first_broken_quote(text: str, dialect: _Dialect) -> int | None:
     return None
 
 
-def _read_workbook(path: Path, columns: Columns) -> Table:
+def read_sheets(path: Path) -> list[list[Line]]:
+    """Return the rows of each sheet of a workbook as text, without the empty ones."""
     check_office_file(path)
     from openpyxl import load_workbook
 
@@ -196,6 +197,11 @@ def _read_workbook(path: Path, columns: Columns) -> Table:
                 )
     except Exception as error:  # openpyxl has no one class for a file that it cannot parse.
         raise ValueError(f"{path} is damaged or is no Excel workbook. Open it and save it anew.") from error
+    return sheets
+
+
+def _read_workbook(path: Path, columns: Columns) -> Table:
+    sheets = read_sheets(path)
     tops = [lines[:HEADER_WITHIN] for lines in sheets]
     find_header(path, tops, columns)
     fitting = [index for index, top in enumerate(tops) if headers_in(top, columns)]
