@@ -14,6 +14,7 @@ from .core.errors import CheckpointError
 from .core.loading import fetch_model, load_config, load_pipeline
 from .core.pipeline import Progress
 from .lexicon.wordnet import WordNetNotFoundError, fetch_wordnet, load_wordnet
+from .metaphor.own_domains import Domains, OwnDomains, WordVectors, bundled_lexicon, load_scheme
 from .metaphor.pipeline import MetaphorPipeline
 from .pun.pipeline import PunLocationPipeline
 from .pun_senses.pipeline import PunInterpretationPipeline
@@ -45,6 +46,7 @@ class Analyzer:
         pun_model: The model that locates puns, likewise.
         gloss_model: The model that explains them, likewise.
         wordnet: A folder that holds WordNet. Without any WordNet, puns are found but not explained.
+        domains: Your own source domains, in place of the model's: a file, or their names with example words.
         device: As for `pipeline`.
         dtype: As for `pipeline`. By default the tuned path is taken.
     """
@@ -56,12 +58,14 @@ class Analyzer:
         pun_model: str | Path = "dann",
         gloss_model: str | Path = "pun-gloss",
         wordnet: str | Path | None = None,
+        domains: Domains | None = None,
         device: int | str | torch.device | None = None,
         dtype: str | torch.dtype | None = None,
     ) -> None:
         self._finders = {"metaphors": _Choice(model, "basicbert"), "puns": _Choice(pun_model, "dann")}
         self._explainer = _Choice(gloss_model, "pun-gloss")
         self.wordnet = wordnet
+        self.scheme = None if domains is None else load_scheme(domains)
         self._placement = {"device": device, "dtype": dtype}
 
     def __getstate__(self) -> dict[str, object]:
@@ -75,6 +79,11 @@ class Analyzer:
     @cached_property
     def metaphor_pipeline(self) -> MetaphorPipeline:
         return self._load(self._finders["metaphors"])
+
+    @cached_property
+    def _own_domains(self) -> OwnDomains:
+        lexicon = self.metaphor_pipeline.model.facet_model.processor.lexicon.get("domains") or bundled_lexicon()
+        return OwnDomains(self.scheme or {}, lexicon)
 
     @cached_property
     def pun_pipeline(self) -> PunLocationPipeline:
@@ -122,6 +131,8 @@ class Analyzer:
         for stage, trope in enumerate(wanted if any(document.word_count for document in documents) else ()):
             name, least = stages[trope]
             getattr(self, name).annotate(documents, threshold=least, progress=partial(advance, stage))
+            if trope == "metaphors" and self.scheme:
+                self._own_domains.annotate(documents)
         if puns := [pun for document in documents for pun in document.puns]:
             if self.wordnet_reader is not None:  # Asked before the model, which is of no use without it.
                 self.gloss_pipeline.annotate(documents)
@@ -142,6 +153,8 @@ class Analyzer:
         wanted = check_find(find)
         for trope in wanted:
             fetch_model(*self._finders[trope])
+        if self.scheme and "metaphors" in wanted:
+            WordVectors().fetch()
         if explain or "puns" in wanted:
             try:
                 fetch_model(*self._explainer)
@@ -184,6 +197,8 @@ def analyze(
         `senses`, and a `reason` where those are missing.
     """
     options = {"threshold": threshold, "pun_threshold": pun_threshold, "progress": progress}
+    if models.get("domains") is not None:  # By its contents, since a file may be edited between calls.
+        models["domains"] = tuple((name, tuple(words)) for name, words in load_scheme(models["domains"]).items())
     return _shared_analyzer(**models)([text], find=find, **options)[0]
 
 
@@ -198,5 +213,5 @@ def check_find(find: str | Iterable[str]) -> list[str]:
 
 
 @lru_cache(maxsize=1)
-def _shared_analyzer(**models: Any) -> Analyzer:
-    return Analyzer(**models)
+def _shared_analyzer(domains: Any = None, **models: Any) -> Analyzer:
+    return Analyzer(domains=domains and dict(domains), **models)

@@ -29,12 +29,13 @@ class Annotator:
             pun_model=settings.pun_model,
             gloss_model=settings.gloss_model,
             wordnet=settings.wordnet,
+            domains=settings.domains,
             device=check_device(device) if device else None,
             dtype=settings.dtype,
         )
         self.analyzer.fetch(settings.find, explain=settings.explain)
         config = load_config(settings.model) if "metaphors" in settings.find else None
-        self.source_domains: list[str] = list(getattr(config, "source_domains", ()))
+        self.source_domains: list[str] = list(settings.domains or getattr(config, "source_domains", ()))
         self.target_domains: list[str] = list(getattr(config, "target_domains", ()))
         self.density_error: float | None = getattr(config, "density_error", None)
         if config:

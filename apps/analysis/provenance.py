@@ -37,6 +37,7 @@ def describe(annotator: Annotator) -> Provenance:
         explained=settings.explain_limit if settings.explain else None,
         versions={package: version(package) for package in ("tropes", "transformers", "torch")},
         source_domains=annotator.source_domains,
+        domains=settings.domains,
         target_domains=annotator.target_domains,
         density_error=annotator.density_error,
         possible_threshold=getattr(locator, "possible_threshold", None),
@@ -55,8 +56,11 @@ def inherit(study: Provenance, settings: Settings, *, named: Collection[str] = (
     if not study.models:
         return settings
     given = {*named, *(one.name for one in fields(Settings) if getattr(settings, one.name) != one.default)}
-    find = {*study.find, *(settings.find if "find" in given else ()), *["metaphors"] * settings.explain}
+    needs_metaphors = settings.explain or bool(settings.domains)
+    find = {*study.find, *(settings.find if "find" in given else ()), *["metaphors"] * needs_metaphors}
     settings = replace(settings, find=tuple(trope for trope in Settings.find if trope in find))
+    if "domains" not in given:
+        settings = replace(settings, domains=study.domains)
     if study.explained is not None:
         limit = settings.explain_limit if "explain_limit" in given else study.explained
         settings = replace(settings, explain=True, explain_limit=limit)

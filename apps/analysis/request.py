@@ -44,6 +44,12 @@ class Request(NamedTuple):
     chart: str | None = None
     export: str | None = None
     named: Collection[str] = ()
+    domains: Path | None = None
+
+    @property
+    def sheets(self) -> list[Source]:
+        """The inputs that are no documents."""
+        return [Source(path) for path in (self.metadata, self.domains) if path]
 
     @property
     def fills_study(self) -> bool:
@@ -60,15 +66,17 @@ def run_request(request: Request, settings: Settings, layout: Layout) -> int:
     if rank() > 0:
         _assist(request, settings)
         return 0
-    sources = [source for source in find_sources(request.paths) if not _is_same(source.path, request.metadata)]
+    sheets = {os.path.realpath(sheet.path) for sheet in request.sheets}
+    sources = [source for source in find_sources(request.paths) if os.path.realpath(source.path) not in sheets]
     if request.paths and not sources:
-        raise ValueError(f"{request.metadata} is the sheet of metadata. Give the documents too.")
+        kind = "metadata" if request.metadata else "domains"
+        raise ValueError(f"{request.sheets[0].path} is the sheet of {kind}. Give the documents too.")
     if sources and all(source.problem for source in sources):
         for source in sources:
             logger.error("Error: %s", printable(source.problem.replace("\n", " ")))
         return len(sources)
     if request.output:
-        check_output(request.output, [*sources, *[Source(path) for path in [request.metadata] if path]])
+        check_output(request.output, [*sources, *request.sheets])
     if request.fills_study:
         from tropes_apps.analysis.studies import export_documents, update_study
 
@@ -97,10 +105,6 @@ def stream_encoding(layout: Layout) -> str:
     return sys.stdout.encoding if layout.format == Format.TERMINAL and sys.stdout.isatty() else "utf-8"
 
 
-def _is_same(path: Path, other: Path | None) -> bool:
-    return other is not None and os.path.realpath(path) == os.path.realpath(other)
-
-
 def _from_study(request: Request, settings: Settings, layout: Layout) -> None:
     from tropes_apps.analysis.studies import describe_documents, write_study
     from tropes_apps.study.store import Study
@@ -108,7 +112,7 @@ def _from_study(request: Request, settings: Settings, layout: Layout) -> None:
     (path,) = request.paths
     with Study(path) as study:
         if request.output:
-            check_output(request.output, [Source(one) for one in (path, request.metadata) if one])
+            check_output(request.output, [Source(path), *request.sheets])
         if unused := [name for name in ("model", "pun_model", "gloss_model") if name in request.named]:
             option = f"--{unused[0].replace('_', '-')}"
             again = f"tropes analyze -o {quote(str(path))} {option} NAME"

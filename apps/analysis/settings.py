@@ -41,6 +41,7 @@ class Settings(Criteria):
     model: str = "basicbert"
     pun_model: str = "dann"
     gloss_model: str = "pun-gloss"
+    domains: dict[str, list[str]] | None = None
     wordnet: str | None = None
     dtype: str | None = None
     language: str | None = None
@@ -57,7 +58,8 @@ class Settings(Criteria):
                 raise ValueError(f"--{name} must be a number from {least} to 1, not {value:g}.")
         if self.dtype not in (None, "float32", "bfloat16", "float16"):
             raise ValueError(f"--dtype must be float32, bfloat16 or float16, not {self.dtype!r}.")
-        for option, is_set in (("explain", self.explain), ("all-words", self.all_words), ("striking", self.striking)):
+        about_metaphors = {"explain": self.explain, "all-words": self.all_words, "striking": self.striking}
+        for option, is_set in (about_metaphors | {"domains": self.domains}).items():
             if is_set and "metaphors" not in self.find:
                 raise ValueError(f"--{option} is about metaphors, so leave out --find puns.")
         if self.all_words and self.explain:

@@ -203,6 +203,9 @@ def choose_view(study: Study, request: Request, settings: Settings) -> tuple[Set
     missing = [trope for trope in settings.find if trope not in made.find]
     if missing and ("find" in request.named or missing == list(settings.find)):
         raise ValueError(f"The study was not searched for {missing[0]}. Add them with: {again} --find {missing[0]}")
+    if request.domains and settings.domains != made.domains:
+        scheme = quote(str(request.domains))
+        raise ValueError(f"The study has other domains. Assign these to it with: {again} --domains {scheme}")
     if settings.explain and made.explained is None:
         raise ValueError(f"The study has no explanations. Add them with: {again} --explain")
     find = tuple(trope for trope in settings.find if trope in made.find)

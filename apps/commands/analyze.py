@@ -1,5 +1,6 @@
 """`tropes analyze`."""
 
+import logging
 from pathlib import Path
 from typing import Annotated
 
@@ -11,9 +12,13 @@ from tropes_apps.analysis.request import Request, is_study_file, run_request
 from tropes_apps.analysis.settings import Settings, read_find, read_pos
 from tropes_apps.commands.filter_options import ContentWords, Domain, Kind, MinNovelty, MinSalience, Pos, TargetDomain
 from tropes_apps.exports.chart_names import CHARTS
+from tropes_apps.mistakes import printable
 from tropes_apps.readers.sources import STDIN
 from tropes_apps.writers.formats import Format, choose_layout
 
+logger = logging.getLogger(__name__)
+
+_BUILT_IN = "built-in"
 _CLOSED_PIPE = 141  # As a shell reports a program that SIGPIPE ended.
 _EXPORTED = (".xlsx", ".conll", ".conllu", ".xml", ".svg", ".png")
 _OUTPUT_HELP = (
@@ -58,6 +63,10 @@ def analyze(
     kind: Kind = None,
     domain: Domain = None,
     target_domain: TargetDomain = None,
+    domains: Annotated[
+        Path | None,
+        Option(help="A table of your own source domains, each with a few example words.", readable=False),
+    ] = None,
     striking: Annotated[
         int | None, Option(min=0, metavar="N", help="List each document's N most striking metaphors.")
     ] = None,
@@ -111,6 +120,7 @@ def analyze(
         kind=read_kinds(kind),
         domain=read_domains(domain),
         target_domain=read_domains(target_domain),
+        domains=_read_scheme(domains),
         striking=striking,
         explain=explain,
         explain_limit=explain_limit,
@@ -126,7 +136,7 @@ def analyze(
     layout = choose_layout(settings, named_format, None if export else output, density=density, semicolons=semicolons)
     request = Request(
         paths, text, column, id_column, output, resume, device, metadata, where or (), by, over, chart, export, named
-    )
+    )._replace(domains=domains)
     if resume and not (output and is_study_file(output)) and (request.fills_study or any(map(is_study_file, paths))):
         raise ValueError("--resume cannot carry on this output. A study, -o NAME.tropes, carries on by itself.")
     try:
@@ -134,6 +144,18 @@ def analyze(
     except BrokenPipeError:
         raise typer.Exit(_CLOSED_PIPE) from None
     raise typer.Exit(1 if problems else 0)
+
+
+def _read_scheme(path: Path | None) -> dict[str, list[str]] | None:
+    """Read `--domains`, and say what was read, so that a slip in the table shows."""
+    if path is None or str(path).lower() == _BUILT_IN:
+        return None
+    from tropes.metaphor.own_domains import load_scheme
+
+    scheme = load_scheme(path)
+    counts = ", ".join(f"{name} ({len(words)})" for name, words in scheme.items())
+    logger.info("%s", printable(f"Your domains, with their numbers of examples: {counts}."))
+    return scheme
 
 
 def _option(name: str) -> str:

@@ -86,6 +86,9 @@ def _meanings(figures: Figures) -> Iterator[str]:
     if "domain" in given:
         sources, targets = figures.study.provenance.source_domains, figures.study.provenance.target_domains
         yield f"Source domains are model-labelled, from a list of {len(sources)}, unless coders gave one."
+        if own := figures.study.provenance.domains:
+            shown = (f"{name}: {', '.join(words[:5])}{', ...' * (len(words) > 5)}" for name, words in own.items())
+            yield f"The list is the study's own, and words were assigned by likeness to examples ({'; '.join(shown)})."
         if "mapping" in given:
             yield f"Target domains are model-labelled, from a list of {len(targets)}, and a mapping is a pair of both."
         yield RULE

@@ -213,6 +213,7 @@ def _serves(stored: Provenance, wanted: Provenance) -> bool:
         {role: model.identity for role, model in stored.models.items()}
         == {role: model.identity for role, model in wanted.models.items()}
         and stored.explained == wanted.explained
+        and stored.domains == wanted.domains
         and ("puns" not in wanted.models or stored.pun_threshold <= wanted.pun_threshold)
         and (wanted.explained is None or stored.threshold <= wanted.threshold)
     )

@@ -53,6 +53,7 @@ class Provenance:
         versions: Of tropes and the libraries that ran the models.
         source_domains: Those that a word could be given, as `target_domains` are. An older model has none.
         density_error: The metaphor model's measured error in a text's `estimated_density`.
+        domains: The user's own source domains with their examples, if they took the place of the model's.
         possible_threshold: From which score a pun that falls under a raised threshold is still a possible one.
     """
 
@@ -64,6 +65,7 @@ class Provenance:
     source_domains: Sequence[str] = field(default_factory=list)
     target_domains: Sequence[str] = field(default_factory=list)
     density_error: float | None = None
+    domains: dict[str, list[str]] | None = None
     possible_threshold: float | None = None
 
     @property

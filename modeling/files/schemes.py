@@ -25,12 +25,14 @@ _LETTER = regex.compile(r"\p{L}")
 _BULLET = regex.compile(r"^\s*(?:[-–•*]|\d+[.)])\s+")
 _ASSIGNMENT = regex.compile(r"[:=→]|\s[-–—]\s")
 _BETWEEN_WORDS = regex.compile(r"[,;/|\t\r\n]")
-_WRAPPING = regex.compile(r"\([^()]*\)|[\p{C}*\"“”\[\]{}]|^[\s'‘]+|(?:\betc\b)?[\s'’.…]{0,9}$")
+_WRAPPING = regex.compile(r"[\p{C}*\"“”\[\]{}]|^[\s'‘]+|(?:\betc\b)?[\s'’.…]{0,9}$")
+_REMARK = regex.compile(r"\([^()]*\)")
 _TITLE = regex.compile(r"(?i)\d|\b(?:domains|scheme|codebook|table|sheet|draft|exported|author|date|title)\b")
+_SURE_NAME = regex.compile(r"(?i)domain|categor|name")
 _ROLES = {
     "other": r"descriptions?|definitions?|notes?|comments?|sentences?|targets?|id|no|nr|number|count|frequency|pos",
     "words": r"(?:examples?|(?:key|seed)?words?|lemma(?:ta|s)?|terms?|seeds?|items?|lexemes?|lexis|lexical|members)",
-    "name": r"domains?|categor(?:y|ies)|names?|concepts?|labels?|codes?|themes?|frames?|groups?|class|source|metaphors?",
+    "name": r"domains?|categor(?:y|ies)|names?|concepts?|labels?|codes?|themes?|frame|group|class|source|metaphors?",
 }
 
 
@@ -41,13 +43,15 @@ def as_scheme(domains: Mapping[str, str | Iterable[str]], *, source: str = "The 
         cells = list(given) if isinstance(given, Iterable) and not isinstance(given, str | Mapping) else [given]
         if not all(isinstance(one, str) for one in (name, *cells)) or not 0 < len(_tidy(name)) <= _LONGEST:
             raise ValueError(f"{source} must give short names their words, which {str(name)[:40]!r} does not.")
-        words = [_tidy(word).lower() for cell in cells for word in _BETWEEN_WORDS.split(cell) if _LETTER.search(word)]
+        parts = (part for cell in cells for part in _BETWEEN_WORDS.split(_REMARK.sub("", cell)))
+        words = [_tidy(part).lower() for part in parts if _LETTER.search(part)]
         if long := [word for word in words if len(word) > _LONGEST or len(word.split()) > _PHRASE_WORDS]:
             raise ValueError(
                 f"{source} has {long[0][:40]!r} as an example of {_tidy(name)}, which is no word or short phrase. "
                 "Part the examples by commas, and head a column of remarks 'notes'."
             )
-        found.setdefault(_tidy(name).upper(), {}).update(dict.fromkeys(filter(None, words)))
+        key = regex.sub(" ?, ?", "/", _tidy(name).upper())  # A comma parts the names of `--domain`.
+        found.setdefault(key, {}).update(dict.fromkeys(filter(None, words)))
     if bare := [name for name, words in found.items() if not words]:
         raise ValueError(f"{source} has no example words for {bare[0]!r}. {_ADVICE}")
     if not found:
@@ -102,6 +106,8 @@ def _split(path: Path, text: str) -> list[Line]:
     """A name is followed by the separator, so that is the mark which comes first in most lines."""
     unquoted = regex.sub(r'"[^"]*"', "", text)
     firsts = Counter(found[0] for line in unquoted.splitlines() if (found := regex.search(r"[,;\t|]", line)))
+    if not firsts:  # Then `WAR battle army` has only the capitals of its name.
+        text = regex.sub(r"(?m)^(\p{Lu}{2,}(?: \p{Lu}+)*+) (?=\p{Ll})", "\\1\t", text)
     mark = max("\t;,|", key=firsts.__getitem__)
     lines: list[Line] = []
     try:
@@ -117,9 +123,8 @@ def _readings(source: str, lines: Sequence[Line]) -> list[Scheme]:
     lines = [(number, _cells(cells)) for number, cells in lines if not regex.match(r"#.|sep=", "".join(cells[:1]))]
     lines = [(number, cells) for number, cells in lines if _LETTER.search("".join(cells))]
     if header := _find_header(lines):
-        roles = list(map(_role, header[1]))
         rows = [cells for number, cells in lines if number > header[0] and cells != header[1]]
-        return [_from_rows(source, _by_roles(rows, roles))]
+        return [_from_rows(source, _by_roles(header[1], rows))]
     if blocks := _blocks(lines):
         return [_from_rows(source, blocks)]
     rows = _without_empty_columns([cells for _, cells in _without_title(lines)])
@@ -137,9 +142,10 @@ def _readings(source: str, lines: Sequence[Line]) -> list[Scheme]:
 
 
 def _cells(cells: Sequence[str]) -> list[str]:
-    """Part `WAR: attack` as two cells are parted."""
+    """Part `WAR: attack` as two cells are parted. A colon makes a name of what stands alone before it."""
     first, *others = [_BULLET.sub("", cell).strip() for cell in cells] or [""]
     name, *words = _ASSIGNMENT.split(first, maxsplit=1)
+    name = name.upper() if first.endswith(":") and not any(others) else name
     return [name.strip(), *(word.strip() for word in words if word), *others]
 
 
@@ -155,29 +161,32 @@ def _role(cell: str) -> str | None:
 
 def _find_header(lines: Sequence[Line]) -> Line | None:
     """Find the row that names the columns. `LANGUAGE, word, name` is a domain, by its capitals or its place."""
-    for place, (number, cells) in enumerate(lines[:HEADER_WITHIN]):
-        filled = [cell for cell in cells if _LETTER.search(cell)]
-        roles = list(map(_role, filled))
-        if len(filled) > 1 and (roles[0] or not filled[0].isupper() or filled[1].isupper()):
-            is_named = "words" in roles and ("name" in roles or all(roles[1:]))
-            is_named |= (
-                roles[0] == "name"
-                and len(filled[0].split()) == 1 + ("source " in filled[0].lower())
-                and (all(regex.search(r"\d", cell) for cell in filled[1:]))
-            )
-            is_first = len(_without_title([*lines[:place], (number, cells)], above_header=True)) == 1
-            if is_named and (is_first or all(roles)):
-                return number, cells
+    for place, (_, cells) in enumerate(lines[:HEADER_WITHIN]):
+        first, *others = [cell for cell in cells if _LETTER.search(cell)] or [""]
+        if not others or (first.isupper() and not others[0].isupper() and not _role(first)):
+            continue
+        roles = [_role(cell) for cell in (first, *others)]
+        has_words = "words" in roles and ("name" in roles or all(roles[1:])) and set(roles) != {"words"}
+        is_numbered = all(regex.search(r"\d", cell) for cell in others)
+        has_names = "name" in roles and (all(roles) or is_numbered) and first[:4] != others[0][:4]
+        if len(_without_title(lines[: place + 1], above_header=True)) == 1:
+            if has_words or has_names:
+                return lines[place]
+        elif {"name", "words"} <= set(roles) and all(roles):
+            return lines[place]
     return None
 
 
-def _by_roles(rows: Sequence[list[str]], roles: Sequence[str | None]) -> list[list[str]]:
+def _by_roles(header: Sequence[str], rows: Sequence[list[str]]) -> list[list[str]]:
     """Put each row's name first. Examples may run on past the header, and other columns are left out."""
-    places = [place for place, role in enumerate(roles) if role == "name"]
-    # Of a column of codes and one of names, the names come last.
-    name = places[-1] if places else roles.index(None) if None in roles else roles.index("other")
-    first = roles.index("words") if "words" in roles else name + 1
-    skipped = {place for place, role in enumerate(roles) if place < first or role in ("name", "other")}
+    roles = list(map(_role, header))
+    candidates = [place for place, cell in enumerate(header) if cell and roles[place] != "words"]
+    name = max(candidates, key=lambda one: (roles[one] == "name", bool(_SURE_NAME.search(header[one])), not roles[one]))
+    if "words" in roles:
+        named = [place for place in candidates if _LETTER.search(header[place])]
+        skipped = {name, *named, *range(roles.index("words"))}
+    else:
+        skipped = {name, *(place for place in candidates if roles[place] == "other")}
     return [
         ["".join(row[name : name + 1]), *(cell for place, cell in enumerate(row) if place not in skipped)]
         for row in rows

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import regex
 import torch
 
 from ..core.bundled import pretrained
@@ -25,7 +26,7 @@ from ..lexicon.lemmas import lemmatize
 from ..runtime.batching import map_batches, pad
 from ..runtime.tuned_encoder import tune_encoder
 from ..text.document import Document
-from ..text.findings import DomainScore, Metaphor
+from ..text.findings import DomainScore, Metaphor, Unit
 from ..text.function_words import is_content_word
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -50,9 +51,9 @@ class Weights(NamedTuple):
         floor: The chance from which a word is assigned.
     """
 
-    with_domain: Sequence[float] = (4.3, 3.1, 8.6, 14.2, -9.8)
-    words_alone: Sequence[float] = (10.3, 11.0, -11.7)
-    floor: float = 0.4
+    with_domain: Sequence[float] = (3.5, 3.8, 7.0, 13.6, -9.5)
+    words_alone: Sequence[float] = (12.4, 9.2, -11.9)
+    floor: float = 0.5
 
 
 class WordVectors:
@@ -116,7 +117,7 @@ def bundled_lexicon() -> Lexicon:
 
 
 class OwnDomains:
-    """A scheme, ready to be applied. A word that it lists keeps its domain, and any other gets the likeliest or none."""
+    """A scheme, ready to be applied. A word that it lists keeps its domain. Any other gets the likeliest, or none."""
 
     def __init__(
         self, scheme: Scheme, lexicon: Lexicon, vectors: WordVectors | None = None, weights: Weights | None = None
@@ -129,9 +130,8 @@ class OwnDomains:
             for word in (*words, *bases):
                 self.listed[word].add(number)
         self._longest = max(len(word.split()) for word in self.listed)
-        examples = [
-            list(dict.fromkeys([*own, *self._name_words(name)])) for name, own in zip(scheme, examples, strict=True)
-        ]
+        names = map(self._name_words, scheme)
+        examples = [list(dict.fromkeys(own + name)) for own, name in zip(examples, names, strict=True)]
         self._examples = list(map(self.vectors, examples))
         self._centres = _unit(np.stack([own.mean(axis=0) for own in self._examples]))  # (domains, width)
         shares = list(map(self._shares, examples))
@@ -141,23 +141,19 @@ class OwnDomains:
 
     def annotate(self, documents: Iterable[Document]) -> None:
         """Give every scored word its domain in the scheme, in place of the built-in one."""
-        for document in documents:
-            words = document.scored_words
-            listed = self._find_listed(words)
-            chosen = [place for place, word in enumerate(words) if word.has_content or _is_whole(word) or listed[place]]
-            lemmas = [
-                word.unit.lemma if word.unit and _is_whole(word) else word.lemma
-                for word in map(words.__getitem__, chosen)
-            ]
-            senses = [
-                words[place].source_domains or self.senses(lemma) for place, lemma in zip(chosen, lemmas, strict=True)
-            ]
-            for word in words:
-                word.source_domain, word.source_domains = None, ()
-            for start in range(0, len(chosen), _BATCH_WORDS):
-                part = slice(start, start + _BATCH_WORDS)
-                for place, chances in zip(chosen[part], self.chances(lemmas[part], senses[part]), strict=True):
-                    self._assign(words[place], chances, listed[place])
+        chosen = []
+        for words in (document.scored_words for document in documents):
+            for word, listed in zip(words, self._find_listed(words), strict=True):
+                if word.has_content or listed or _whole(word):
+                    chosen.append((word, listed))
+                else:
+                    word.source_domain, word.source_domains = None, ()
+        for start in range(0, len(chosen), _BATCH_WORDS):
+            batch = chosen[start : start + _BATCH_WORDS]
+            lemmas = [_whole(word) or word.lemma for word, _ in batch]
+            senses = [word.source_domains or self.senses(_whole(word) or word.lemma) for word, _ in batch]
+            for (word, listed), chances in zip(batch, self.chances(lemmas, senses), strict=True):
+                self._assign(word, chances, listed)
 
     def senses(self, lemma: str) -> list[DomainScore]:
         """Return a lemma's built-in domains out of context. A phrase that the lexicon lacks has those of its words."""
@@ -172,9 +168,9 @@ class OwnDomains:
         """Return the chance that each word belongs to each domain, `(words, domains)`, given its built-in `senses`."""
         vectors = self.vectors(lemmas)
         alone = _chance(self.likeness(vectors), self.weights.words_alone)
-        mixed = np.zeros_like(alone)
+        mixed, totals = np.zeros_like(alone), np.array([sum(dict(own).values()) or 1 for own in senses])
         for name in sorted({name for own in senses for name, _ in own}):
-            shares = np.array([dict(own).get(name, 0) for own in senses])
+            shares = np.array([dict(own).get(name, 0) for own in senses]) / totals
             rows = np.flatnonzero(shares)
             mixed[rows] += shares[rows, None] * _chance(self.evidence(vectors[rows], name), self.weights.with_domain)
         return np.where(np.outer(list(map(bool, senses)), self.is_grounded), mixed, alone)
@@ -217,9 +213,15 @@ class OwnDomains:
                     for place in range(start, start + size):
                         if size == 1 or words[place].has_content:
                             found[place] = self.listed[phrase]
+        units: dict[Unit, list[int]] = defaultdict(list)
         for place, word in enumerate(words):
-            if word.unit and word.unit.lemma in self.listed and (word.has_content or _is_whole(word)):
-                found[place] = self.listed[word.unit.lemma]
+            if word.unit and (word.has_content or _whole(word)):
+                units[word.unit].append(place)
+        for unit, places in units.items():
+            parts = [found[place] for place in places if unit.kind != "idiom" and words[place].has_content]
+            if listed := self.listed.get(unit.lemma) or set().union(*parts):
+                for place in places:
+                    found[place] = listed
         return found
 
     def _base(self, example: str) -> str:
@@ -242,13 +244,13 @@ class OwnDomains:
         name = name.lower()
         for link in (" is ", " are ", " as "):
             name = name.rpartition(link)[2]
-        words = [word for word in name.split() if is_content_word(word) and not word.startswith(("metaphor", "domain"))]
-        return (
-            [self._base(" ".join(words))] if words and all(len(word) > 1 and word.isalpha() for word in words) else []
-        )
+        words = regex.findall(r"\b(?!metaphor|domain)\w+", name)
+        is_code = any(not word.isalpha() for word in words) or len(words[-1] if words else "") < 2
+        words = [word for word in words if is_content_word(word) or word in self.lexicon]
+        return [self._base(" ".join(words))] if words and not is_code else []
 
     def _shares(self, examples: Sequence[str]) -> dict[str, float]:
-        """Say from 0 to 1 how surely examples draw on each built-in domain. Among "wolf" and "fox", "bear" is a beast."""
+        """Say how surely examples draw on each built-in domain, from 0 to 1. Beside "wolf", "bear" is a beast."""
         senses = list(map(self.senses, examples))
         totals: Counter[str] = Counter()
         for own in senses:
@@ -272,9 +274,9 @@ class OwnDomains:
         return {name: _unit(self.vectors(words).mean(axis=0)) for name, words in samples.items()}
 
 
-def _is_whole(word: Metaphor) -> bool:
-    """Whether a word belongs to a phrasal verb or a compound, all of which has one domain."""
-    return word.unit is not None and word.unit.kind != "idiom"
+def _whole(word: Metaphor) -> str | None:
+    """Return the phrasal verb or compound that a word belongs to, all of which has one domain."""
+    return word.unit.lemma if word.unit and word.unit.kind != "idiom" else None
 
 
 def _chance(features: np.ndarray, weights: Sequence[float]) -> np.ndarray:

@@ -16,7 +16,7 @@ from tropes.files.schemes import as_scheme
 from tropes.metaphor.own_domains import Lexicon, OwnDomains, Weights, WordVectors
 from tropes.text.findings import DomainScore
 
-_FLOORS = (0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5)
+_FLOORS = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7)
 _PENALTY = 0.01
 
 
