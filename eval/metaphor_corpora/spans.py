@@ -14,7 +14,7 @@ _IDIOM_TOKEN = re.compile(r"ID[^\sA-Z]+ID")
 
 
 class Span(NamedTuple):
-    """A labelled stretch of a text, by its offsets, with the source `domain` of a metaphor where that is known."""
+    """A labelled stretch of a text, with a metaphor's domains or an idiom's name where those are known."""
 
     text: str
     start: int
@@ -22,6 +22,7 @@ class Span(NamedTuple):
     is_figurative: bool
     domain: str | None = None
     target: str | None = None
+    idiom: str = ""
 
     @property
     def words(self) -> str:
@@ -67,7 +68,7 @@ def read_magpie(data: Path) -> dict[str, list[Span]]:
                 start = len(commonprefix([text, marked[: token.start()]]))
                 end = len(text) - len(commonprefix([text[::-1], marked[token.end() :][::-1]]))
                 if start == token.start() < end and len(text) - end == len(marked) - token.end():
-                    splits[split].append(Span(text, start, end, label == "0"))
+                    splits[split].append(Span(text, start, end, label == "0", idiom=token[0]))
     tests = {span.text for span in splits["test"]}
     return splits | {"dev": [span for span in splits["dev"] if span.text not in tests]}
 

@@ -1,6 +1,5 @@
 """What each corpus teaches BasicBERT's facets. A word that a corpus did not label teaches nothing."""
 
-import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -16,7 +15,7 @@ from tropes.eval.metaphor_corpora.vuamc import Lexical, read_vuamc
 from tropes.metaphor.examples import split_items
 from tropes.text.function_words import is_content_word
 from tropes.text.words import is_word, split_words
-from tropes.train.metaphor.written import Written, read_written
+from tropes.train.metaphor.written import Written, is_for_dev, read_written, read_written_idioms
 
 _AROUND_SPAN = 10
 """How many units are read on each side of a training span. The rest of a sentence would double the work."""
@@ -54,10 +53,9 @@ def read_labelled(
     lcc_parts = [[one for one in lcc["train"] if one.text not in dev_texts], lcc["dev"][:_DEV_SPANS]]
     # The rest of LCC's dev file adds a third to the sentences that have a domain.
     lcc_parts[0] += [one for one in lcc["dev"] if one.text not in dev_texts and one[:3] in domains]
-    random.Random(0).shuffle(idioms)
     parts: list[list[Labelled]] = []
     for is_dev, (rows, lines, spans) in enumerate(zip(vua, read_written(), lcc_parts, strict=True)):
-        own_idioms = idioms[: len(idioms) // 10] if is_dev else idioms[len(idioms) // 10 :]
+        own_idioms = [one for one in idioms if is_for_dev(one.idiom) == is_dev]
         parts.append(
             [
                 *_from_vua(rows, read_vuamc(data, rows), passage_words),
@@ -66,7 +64,7 @@ def read_labelled(
                 *(_from_magpie(span, whole=bool(is_dev)) for span in own_idioms),
             ]
         )
-    return parts[0], parts[1]
+    return parts[0] + list(map(_from_written_idiom, read_written_idioms())), parts[1]
 
 
 def _from_vua(rows: list[Row], lexical: list[list[Lexical | None]], passage_words: int) -> Iterator[Labelled]:
@@ -105,6 +103,12 @@ def _from_written(line: Written) -> Labelled:
             one.labels["kind"][place] = [mark.kind]
             one.labels["source"][place] = [mark.source]
             one.labels["target"][place] = [mark.target or ""]
+    return one
+
+
+def _from_written_idiom(line: Written) -> Labelled:
+    one = Labelled("written", line.words)
+    one.labels["idiom"] = {place: float(label) for place, label in enumerate(line.idioms) if label != IGNORED}
     return one
 
 

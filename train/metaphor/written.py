@@ -4,6 +4,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from typing import NamedTuple
 
 from tropes.core.layers import IGNORED
@@ -58,9 +59,19 @@ def read_written() -> tuple[list[Written], list[Written]]:
     for line in map(parse_line, _lines()):
         if marked := [(mark.salience, word) for word, mark in zip(line.words, line.marks, strict=True) if mark]:
             key = stem(max(marked, key=lambda one: one[0])[1].lower())
-            part = train if zlib.crc32(key.encode()) % _PARTS else dev
+            part = dev if is_for_dev(key) else train
         part.append(line)
     return train, dev
+
+
+def read_written_idioms() -> list[Written]:
+    """Return the lines in which only an idiom is marked."""
+    return list(map(parse_line, _read(files("tropes.train").joinpath("examples/idioms.txt"))))
+
+
+def is_for_dev(key: str) -> bool:
+    """Whether a word or an idiom is among the tenth that is kept apart."""
+    return not zlib.crc32(key.encode()) % _PARTS
 
 
 def parse_line(line: str) -> Written:
@@ -96,4 +107,8 @@ def parse_line(line: str) -> Written:
 
 def _lines() -> Iterator[str]:
     for path in sorted(files("tropes.train").joinpath("examples/metaphors").iterdir(), key=str):
-        yield from (line for line in path.read_text(encoding="utf-8").splitlines() if line and line[0] != "#")
+        yield from _read(path)
+
+
+def _read(path: Traversable) -> list[str]:
+    return [line for line in path.read_text(encoding="utf-8").splitlines() if line and line[0] != "#"]
