@@ -182,7 +182,7 @@ class BasicBertForMetaphorDetection(TropesPreTrainedModel):
         contextual = pool_words(hidden, word_mask)  # Equation 1: (batch, words, width)
         projected = self.project(contextual)
         if counts is None:
-            counts = self._counts(word_rows, stem_rows)
+            counts = self.counts(word_rows, stem_rows)
         if basic_vectors is None:
             basic_vectors = self.basic_table(word_rows)
         aggregated = self._aggregated(input_ids, attention_mask, word_mask, word_rows).to(projected.dtype)
@@ -226,6 +226,10 @@ class BasicBertForMetaphorDetection(TropesPreTrainedModel):
         """Turn `logits` into the calibrated chances that the pipeline shows."""
         slope, intercept = self.config.calibration
         return (logits * slope + intercept).sigmoid()
+
+    def counts(self, word_rows: Tensor, stem_rows: Tensor) -> Tensor:
+        """Each word's literal and metaphorical uses in training, then its stem's, `(batch, words, 4)`."""
+        return torch.cat([self.word_counts[word_rows], self.stem_counts[stem_rows]], dim=-1)
 
     def project(self, hidden: Tensor) -> Tensor:
         """Bring encoder states into the space of the tables, where every vector has the same length."""
@@ -305,9 +309,6 @@ class BasicBertForMetaphorDetection(TropesPreTrainedModel):
         rows = word_rows * (word_rows < config.num_words), stem_rows * (stem_rows < config.num_stems)
         return self.partner(input_ids, attention_mask, word_mask, *rows, return_dict=True)
 
-    def _counts(self, word_rows: Tensor, stem_rows: Tensor) -> Tensor:
-        return torch.cat([self.word_counts[word_rows], self.stem_counts[stem_rows]], dim=-1)
-
     def _from_other_texts(
         self, input_ids: Tensor, attention_mask: Tensor, word_rows: Tensor, stem_rows: Tensor
     ) -> tuple[Tensor | None, Tensor | None, Tensor | None]:
@@ -323,7 +324,7 @@ class BasicBertForMetaphorDetection(TropesPreTrainedModel):
         own = {name: one.to(self.device) for name, one in self._follower.meanings.look_up(entries).items()}
         is_known = (entries >= 0).to(self.device)[..., None]
         basic_vectors = torch.where(is_known, own["basic_vectors"], self.basic_table(word_rows))
-        return entries, basic_vectors, torch.where(is_known, own["counts"], self._counts(word_rows, stem_rows))
+        return entries, basic_vectors, torch.where(is_known, own["counts"], self.counts(word_rows, stem_rows))
 
     def _aggregated(self, input_ids: Tensor, attention_mask: Tensor, word_mask: Tensor, rows: Tensor) -> Tensor:
         vectors = self.aggregated_table(rows).float()

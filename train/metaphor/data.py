@@ -36,6 +36,8 @@ class MetaphorData:
             raise ValueError(f"The recipe's data.dev_share must be at least 0 and under 1, not {self.dev_share}.")
         if self.stage not in _STAGES:
             raise ValueError(f"The recipe's data.stage must be one of {', '.join(_STAGES)}, not {self.stage!r}.")
+        if self.stage == "refine" and not self.teacher:
+            raise ValueError("The stage refine needs a data.teacher, which may be the model that it starts from.")
         if self.second_teacher and not self.teacher:
             raise ValueError("The recipe's data.second_teacher needs a data.teacher.")
 

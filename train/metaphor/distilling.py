@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 from functools import cache, partial
+from itertools import accumulate, chain
 from pathlib import Path
 from statistics import fmean
 
@@ -23,13 +24,24 @@ _DOUBT = 1e-4
 """Keeps a teacher's score apart from the 0 and 1 of a person's label, which alone enter the tables."""
 
 
-def taught_rows(teachers: Sequence[str], folder: Path, *, sentences: int) -> list[Row]:
-    """Return SemCor sentences labelled with the teachers' mean score, and with the first one's tags and novelty."""
-    prose = [[word.text for item in one.words for word in split_words(item)] for one in read_semcor()]
-    prose = [words for words in prose if words]
-    random.Random(0).shuffle(prose)
+def read_prose(sentences: int, *, passage_words: int) -> list[list[str]]:
+    """Draw about so many sentences of SemCor, as units. Neighbours stay together, up to `passage_words` of them."""
+    passages: list[list[list[str]]] = []
+    for one in read_semcor():
+        words = [word.text for item in one.words for word in split_words(item)]
+        if words and passages and sum(map(len, passages[-1])) + len(words) <= passage_words:
+            passages[-1].append(words)
+        elif words:
+            passages.append([words])
+    random.Random(0).shuffle(passages)
+    ends = accumulate(map(len, passages))
+    return [list(chain(*passage)) for passage, end in zip(passages, ends, strict=True) if end <= sentences]
+
+
+def taught_rows(teachers: Sequence[str], prose: Sequence[list[str]], folder: Path) -> list[Row]:
+    """Return prose labelled with the teachers' mean score, and with the first one's tags and novelty."""
     folders = (folder / "taught", folder / "taught-second")
-    answers = [_label(teacher, prose[:sentences], own) for teacher, own in zip(teachers, folders, strict=False)]
+    answers = [_label(teacher, prose, own) for teacher, own in zip(teachers, folders, strict=False)]
     return [
         rows[0] | {"labels": [fmean(scores) for scores in zip(*(row["labels"] for row in rows), strict=True)]}
         for rows in zip(*answers, strict=True)

@@ -18,10 +18,10 @@ from tropes.train.engine.outcome import Outcome
 from tropes.train.engine.recipe import Recipe, change_recipe, section
 from tropes.train.engine.run_folder import RunRecord, run_once
 from tropes.train.metaphor.data import MetaphorData, in_units, load_rows
-from tropes.train.metaphor.distilling import taught_rows
+from tropes.train.metaphor.distilling import read_prose, taught_rows
 from tropes.train.metaphor.facet_fitting import add_facets
 from tropes.train.metaphor.pairing import add_partner
-from tropes.train.metaphor.refining import RefiningTask
+from tropes.train.metaphor.refining import RefiningTask, corrected_rows
 from tropes.train.metaphor.results import calibrate
 from tropes.train.metaphor.task import BasicBertTask
 from tropes.train.metaphor.written import read_written
@@ -45,13 +45,20 @@ def train(
 
     def work() -> Outcome:
         rows, dev = (join(list(map(in_units, part))) for part in parts)
-        needs_teachers = recipe.start_from in recipe.teachers or (settings.teacher and not recipe.start_from)
+        is_taught = settings.teacher and (settings.stage == "refine" or not recipe.start_from)
+        needs_teachers = is_taught or recipe.start_from in recipe.teachers
         folders = {**(teachers or {}), **(_train_teachers(recipe, data, own, output) if needs_teachers else {})}
         actual = replace(recipe, start_from=folders.get(recipe.start_from, recipe.start_from))
+        models = [folders.get(name, name) for name in (settings.teacher, settings.second_teacher) if name]
         taught: list[Row] = []
-        if settings.teacher and not recipe.start_from:
-            models = [folders.get(name, name) for name in (settings.teacher, settings.second_teacher) if name]
-            taught = taught_rows(models, output / "prepared", sentences=settings.taught_sentences)
+        written: list[Row] = []
+        if is_taught:
+            prose = read_prose(settings.taught_sentences, passage_words=settings.passage_words)
+            taught = taught_rows(models, prose, output / "prepared")
+        if settings.stage == "refine":
+            lines = read_written()[0]
+            answers = taught_rows(models, [line.words for line in lines], output / "prepared" / "written")
+            written = list(corrected_rows(lines, answers))
         set_seed(recipe.seed)
         model = start_model(BasicBertForMetaphorDetection, actual, [" ".join(row["words"]) for row in rows])
         model.config.passage_words = settings.passage_words or model.config.passage_words
@@ -60,8 +67,7 @@ def train(
             shares = [taught[epoch :: recipe.epochs] for epoch in range(recipe.epochs)]
             outcome = fit(BasicBertTask(model, rows, dev, taught=shares), actual, output)
         elif settings.stage == "refine":
-            written = [line.row for line in read_written()[0]]
-            outcome = fit(RefiningTask(model, rows, written, epochs=recipe.epochs), actual, output)
+            outcome = fit(RefiningTask(model, written, taught, epochs=recipe.epochs), actual, output)
         elif processes().is_main_process:
             if settings.stage == "facets":
                 outcome["facet_losses"] = add_facets(model, data, parts, output / "checkpoints")
