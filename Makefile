@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+INSTALLED_FROM := pyproject.toml setup.py constraints.txt modeling/runtime/layers.c
 
 .PHONY: demo test lint
 
@@ -22,10 +23,10 @@ lint: .venv/.installed-dev
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/.installed: pyproject.toml setup.py constraints.txt | $(BIN)/python
+.venv/.installed: $(INSTALLED_FROM) | $(BIN)/python
 	$(INSTALL) .
 	touch $@
 
-.venv/.installed-dev: pyproject.toml setup.py constraints.txt | $(BIN)/python
+.venv/.installed-dev: $(INSTALLED_FROM) | $(BIN)/python
 	$(INSTALL) ".[dev]"
 	touch $@ .venv/.installed

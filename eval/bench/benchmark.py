@@ -22,8 +22,8 @@ from tropes.core.hub_files import load_base_tokenizer, quiet_loading
 from tropes.core.loading import load_config
 from tropes.eval.bench.onnx_file import write_onnx
 from tropes.eval.machine import describe_machine
-from tropes.runtime.devices import tuned_dtype
 from tropes.runtime.fast_linear import Int8Product
+from tropes.runtime.tuned_encoder import tuned_dtype
 from tropes.text.sentences import split_sentences
 from tropes.text.words import is_word, split_words
 
@@ -139,7 +139,7 @@ def _matmul_limit(device: torch.device) -> float:
     matrix, dtype = torch.randn(size, size, device=device), tuned_dtype(device)
     multiply: Callable[[], Any]
     if dtype == torch.int8:
-        multiply = partial(Int8Product(matrix, zero=0), matrix.abs().to(torch.uint8))
+        multiply = partial(Int8Product(matrix.to(torch.int8), torch.ones(size), zero=0), matrix.abs().to(torch.uint8))
     else:
         multiply = partial(torch.nn.functional.linear, matrix.to(dtype), matrix.to(dtype))
     seconds = []

@@ -7,15 +7,17 @@ plus `up.T @ down`. The file's metadata lists its tensors and their digest, so t
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
+from ..runtime.cache import cached_tensors
 from .configuration import TropesConfig
 from .errors import CheckpointError
 from .hub_files import fingerprint, load_base_encoder
@@ -23,6 +25,7 @@ from .layers import quantize_rows
 
 DELTA_FILE = "delta.safetensors"
 _ENCODER = "encoder."
+_LEAST_CACHED_WIDTH = 256
 
 
 class LowRank(NamedTuple):
@@ -74,28 +77,51 @@ def read_delta(path: Path) -> tuple[dict[str, Tensor], dict[str, LowRank]]:
 
 def merge_delta(
     path: Path, config: TropesConfig, companions: Mapping[str, Any], options: Mapping[str, Any]
-) -> dict[str, Tensor]:
-    """Lay a delta over its base encoder, and return the whole model's state, its companions' included."""
+) -> tuple[dict[str, Tensor], str | None]:
+    """Lay a delta over its base encoder.
+
+    Returns:
+        The whole model's state, its companions' included, and a digest of it if it is large enough to be cached.
+    """
     heads, updates = read_delta(path)
     bases = {"encoder": {"name": config.base_encoder, "fingerprint": config.base_fingerprint}} | config.companions
-    state: dict[str, Tensor] = {}
-    for attribute, base in bases.items():
-        if not base["name"]:
-            raise CheckpointError(f"The config beside {path} names no base encoder. Copy the model again.")
-        encoder = load_base_encoder(
-            base["name"], options, auto_class=companions.get(attribute), expected=base["fingerprint"]
+    if not all(base["name"] for base in bases.values()):
+        raise CheckpointError(f"The config beside {path} names no base encoder. Copy the model again.")
+
+    @cache
+    def base_state() -> dict[str, Tensor]:
+        return {
+            f"{attribute}.{name}": tensor
+            for attribute, base in bases.items()
+            for name, tensor in _base_tensors(path, base, companions.get(attribute), options)
+        }
+
+    def unchanged() -> Iterator[tuple[str, Tensor]]:
+        return ((name, tensor) for name, tensor in base_state().items() if name not in updates)
+
+    def merged() -> Iterator[tuple[str, Tensor]]:
+        # Not in place: writing to a mapped file's pages takes a second longer.
+        return ((name, base_state()[name].addmm(one.up.T, one.down)) for name, one in updates.items())
+
+    if config.encoder_config.hidden_size < _LEAST_CACHED_WIDTH:
+        return dict(chain(unchanged(), merged())) | heads, None
+    digest = hashlib.sha256(json.dumps(bases).encode() + path.read_bytes()).hexdigest()
+    # Apart, so that models over one encoder share the file with its vocabulary.
+    state = cached_tensors([bases, sorted(updates)], unchanged)
+    return state | (cached_tensors(digest, merged) if updates else {}) | heads, digest
+
+
+def _base_tensors(
+    path: Path, base: Mapping[str, str], auto_class: Any, options: Mapping[str, Any]
+) -> Iterator[tuple[str, Tensor]]:
+    encoder = load_base_encoder(base["name"], options, auto_class=auto_class, expected=base["fingerprint"])
+    if (found := fingerprint(encoder)) != base["fingerprint"]:
+        raise CheckpointError(
+            f"{path} was trained on another base encoder than this {base['name']} (fingerprint "
+            f"{base['fingerprint']}, found {found}). Name the original in config.json."
         )
-        if (found := fingerprint(encoder)) != base["fingerprint"]:
-            raise CheckpointError(
-                f"{path} was trained on another base encoder than this {base['name']} (fingerprint "
-                f"{base['fingerprint']}, found {found}). Name the original in config.json."
-            )
-        state |= {f"{attribute}.{name}": tensor for name, tensor in encoder.state_dict().items()}
-    with torch.no_grad():
-        for name, update in updates.items():
-            # Not in place: writing to a mapped file's pages takes a second longer.
-            state[name] = state[name].addmm(update.up.T, update.down)
-    return state | heads
+    tied = encoder.all_tied_weights_keys
+    return ((name, tensor) for name, tensor in encoder.state_dict().items() if name not in tied)
 
 
 def _shrink(tensor: Tensor) -> Tensor:

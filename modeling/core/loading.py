@@ -27,6 +27,7 @@ def load_model(model: str | Path, model_type: str | None = None) -> Any:
 def load_pipeline(model: str | Path, model_type: str | None = None, **options: Any) -> Any:
     """Load the pipeline of one of our models."""
     loaded = load_model(model, model_type)
+    loaded.is_untouched = True
     return loaded.pipeline_class(loaded, task=loaded.pipeline_class.task_name, **options)
 
 

@@ -54,6 +54,10 @@ class TropesPreTrainedModel(PreTrainedModel):
     """The `dtype` in the `model_kwargs` of `pipeline`, which tells only the model of it."""
     folder: Path | None = None
     """Where its files lie, if it was loaded as a part of a delta."""
+    stored_as: str | None = None
+    """A digest of the weights as they were loaded, under which their tuned form may be cached."""
+    is_untouched = False
+    """Whether it goes straight from its files into a pipeline, so that its weights are surely still those."""
 
     def __init__(self, config: TropesConfig) -> None:
         super().__init__(config)
@@ -163,10 +167,14 @@ class TropesPreTrainedModel(PreTrainedModel):
             inner["tapped"] = output.hidden_states[tap].to(dtype)
         return output.last_hidden_state.to(dtype), inner
 
-    def tuned(self) -> Self:
-        """Return a faster stand-in for inference. It shares this model's heads, and leaves the model as it is."""
-        parts = {name: self.get_submodule(name).tuned() for name in self.config.parts}
-        encoder = tune_encoder(self.encoder, self.processor and self.processor.tokenizer)
+    def tuned(self, *, cached: bool = False) -> Self:
+        """Return a faster stand-in for inference. It shares this model's heads, and leaves the model as it is.
+
+        Ask for a `cached` one only if no weight has changed since the model was loaded.
+        """
+        parts = {name: self.get_submodule(name).tuned(cached=cached) for name in self.config.parts}
+        key = self.stored_as if cached else None
+        encoder = tune_encoder(self.encoder, self.processor and self.processor.tokenizer, key=key)
         return with_modules(self, encoder=encoder, **parts)
 
     @classmethod
@@ -184,6 +192,7 @@ class TropesPreTrainedModel(PreTrainedModel):
         except CheckpointError as error:
             raise PipelineLoadError(str(error)) from None
         model.pipeline_dtype = options.get("dtype") or options.get("torch_dtype")
+        model.is_untouched = True
         return model
 
     @classmethod
@@ -199,11 +208,11 @@ class TropesPreTrainedModel(PreTrainedModel):
             config = copy.deepcopy(config)
         source: str | Path | None = checkpoint
         checksums = config.__dict__.pop(CHECKSUMS, {})
-        apart = {}
+        apart, digest = {}, None
         if config.is_delta:
             apart, config.parts = config.parts, {}
             path = find_file(checkpoint, DELTA_FILE, options)
-            options["state_dict"] = merge_delta(path, config, cls.companion_classes, options)
+            options["state_dict"], digest = merge_delta(path, config, cls.companion_classes, options)
             source, config.is_delta = None, False
         # Mismatches are let through only to be reported by name below.
         options |= {"config": config, "output_loading_info": True, "ignore_mismatched_sizes": True}
@@ -223,6 +232,7 @@ class TropesPreTrainedModel(PreTrainedModel):
             _check_whole(model, checkpoint, checksums, options)
         model.processor = cls.processor_class.from_pretrained(checkpoint, **hub_options(options))
         model.name_or_path = model.config.name_or_path = str(checkpoint)
+        model.stored_as = digest
         where = hub_options(options)
         for name in {**config.parts, **apart}:
             inside = where | {"subfolder": Path(where.get("subfolder", ""), name).as_posix()}

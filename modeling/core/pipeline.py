@@ -80,7 +80,8 @@ class TropesPipeline(Pipeline):
             model.to(self.device)
         if dtype != "auto":
             model.to(getattr(torch, dtype) if isinstance(dtype, str) else dtype)
-        self.runner = model.tuned() if dtype == "auto" and model.dtype == torch.float32 else model
+        is_untouched, model.is_untouched = model.is_untouched, False
+        self.runner = model.tuned(cached=is_untouched) if dtype == "auto" and model.dtype == torch.float32 else model
 
     def __getstate__(self) -> dict[str, object]:
         """Leave out the tuned encoder, whose layout suits one processor, and whatever else can be made again."""

@@ -258,8 +258,8 @@ class BasicBertForMetaphorDetection(TropesPreTrainedModel):
             vectors = self._estimate(new) if self._estimate else self.encode_alone(new, first=first, last=last)
             self._lone_words.update(zip(new, vectors.cpu(), strict=True))
 
-    def tuned(self) -> Self:
-        stand_in = super().tuned()
+    def tuned(self, *, cached: bool = False) -> Self:
+        stand_in = super().tuned(cached=cached)
         if not (self.config.reads_words_alone and self.processor and isinstance(stand_in.encoder, PackedEncoder)):
             return stand_in
         # The words that a table lacks are most like its rare ones.

@@ -178,14 +178,15 @@ class PunGlossForPunInterpretation(TropesPreTrainedModel):
             scores = scores + self.word_classifier(pool_words(hidden, word_mask[:, None])[:, 0])
         return scores[:, 0].float()
 
-    def tuned(self) -> Self:
-        tokenizers = {name: one.tokenizer for name, one in getattr(self.processor, "companions", {}).items()}
-        base = tune_encoder(self.language_model.base_model, tokenizers.get("language_model"))
-        return with_modules(
-            super().tuned(),
-            matcher=tune_encoder(self.matcher, tokenizers.get("matcher")),
-            language_model=with_modules(self.language_model, **{self.language_model.base_model_prefix: base}),
-        )
+    def tuned(self, *, cached: bool = False) -> Self:
+        def tune(name: str) -> nn.Module:
+            companion = getattr(self.processor, "companions", {}).get(name)
+            key = [self.stored_as, name] if cached and self.stored_as else None
+            return tune_encoder(self.get_submodule(name).base_model, companion and companion.tokenizer, key=key)
+
+        base = {self.language_model.base_model_prefix: tune("language_model")}
+        language_model = with_modules(self.language_model, **base)
+        return with_modules(super().tuned(cached=cached), matcher=tune("matcher"), language_model=language_model)
 
     def _score_together(self, logits: Tensor, features: Tensor, pair_features: Tensor, pair_mask: Tensor) -> Tensor:
         """Return each head's `(puns, candidates, candidates)` scores. Only possible pairs are computed, once each."""

@@ -1,8 +1,17 @@
 """What the machine is good at."""
 
 import os
+from collections.abc import Callable
+from functools import cache
 
 import torch
+
+_WITH_BF16 = ("BF16", "FP16", "AMX", "AVX10")
+
+
+def instruction_limit() -> str:
+    """The newest instruction set that the user allows oneDNN, to which the compiled layers keep too."""
+    return os.environ.get("ONEDNN_MAX_CPU_ISA", "ALL").upper().replace("DEFAULT", "ALL")
 
 
 def has_fast_bf16(device: torch.device) -> bool:
@@ -11,21 +20,53 @@ def has_fast_bf16(device: torch.device) -> bool:
         return torch.cuda.is_bf16_supported(including_emulation=False)
     if device.type != "cpu" or not torch.backends.mkldnn.is_available():
         return False
-    limit = os.environ.get("ONEDNN_MAX_CPU_ISA", "ALL").upper()
-    allowed = limit in ("ALL", "DEFAULT") or any(name in limit for name in ("BF16", "FP16", "AMX", "AVX10"))
-    return allowed and torch.cpu._is_avx512_bf16_supported()
+    return any(name in instruction_limit() for name in ("ALL", *_WITH_BF16)) and _processor_has("avx512_bf16")
 
 
+def has_amx() -> bool:
+    """Whether oneDNN can use Intel's matrix units, which outrun any vector instructions."""
+    return any(name in instruction_limit() for name in ("ALL", "AMX")) and _processor_has("amx_tile") and has_onednn()
+
+
+@cache
 def has_onednn() -> bool:
-    """Whether torch has oneDNN's kernels for this processor."""
-    return torch.backends.mkldnn.is_available() and torch.cpu._is_avx2_supported()
+    """Whether torch has oneDNN's int8 product for this processor."""
+
+    def multiply() -> object:
+        weight = torch.ops.onednn.qlinear_prepack(torch.ones(4, 4, dtype=torch.int8), None)
+        inputs = torch.ones(4, 4, dtype=torch.uint8), 1.0, 0
+        rest = torch.ones(4), torch.zeros(4, dtype=torch.long), torch.zeros(4), 1.0, 0, torch.float32, "none", [], ""
+        return torch.ops.onednn.qlinear_pointwise(*inputs, weight, *rest)
+
+    return _works(multiply)
 
 
-def tuned_dtype(device: torch.device) -> torch.dtype:
-    """The fastest precision for an encoder's products. Wherever oneDNN has bfloat16, its int8 peaks twice as high."""
-    if device.type == "cpu" and has_onednn():
-        return torch.int8
-    return torch.bfloat16 if has_fast_bf16(device) else torch.float32
+@cache
+def has_onednn_floats(dtype: torch.dtype) -> bool:
+    """Whether it has oneDNN's product in a floating-point precision."""
+
+    def multiply() -> object:
+        ones = torch.ones(4, 4, dtype=dtype)
+        weight = torch.ops.mkldnn._reorder_linear_weight(ones, 4)
+        return torch.ops.mkldnn._linear_pointwise(ones, weight, ones[0], "none", [], "")
+
+    return _works(multiply)
+
+
+def _works(private_call: Callable[[], object]) -> bool:
+    """Torch promises nothing of these operators, so any release may drop one or change its arguments."""
+    if not (torch.backends.mkldnn.is_available() and _processor_has("avx2")):
+        return False
+    limit_kernel_cache()
+    try:
+        private_call()
+    except (AttributeError, RuntimeError, TypeError):
+        return False
+    return True
+
+
+def _processor_has(instructions: str) -> bool:
+    return getattr(torch.cpu, f"_is_{instructions}_supported", bool)()
 
 
 def limit_kernel_cache() -> None:

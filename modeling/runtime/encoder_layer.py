@@ -1,6 +1,7 @@
 """A BERT-like encoder's layer on real tokens alone, with no mask and no padding. Training runs it too."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -8,7 +9,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from .fast_linear import CalibratedLinear, FloatLinear, PerTokenLinear
+from .fast_linear import (
+    PRODUCTS,
+    CalibratedLinear,
+    FloatLinear,
+    PerTokenLinear,
+    Rounded,
+    joined,
+    round_calibrated,
+    round_weight,
+)
 
 Product = Callable[..., Tensor]
 """Multiplies `(tokens, inputs)` by some linear layers. The one that widens also takes `gelu=True`."""
@@ -50,13 +60,41 @@ def linear_groups(layer: Any) -> list[list[nn.Linear]]:
     return [[attention.query, attention.key, attention.value], *([part.dense] for part in others)]
 
 
-def tuned_products(layer: Any, dtype: torch.dtype) -> list[Product]:
-    """A stock layer's products for inference."""
-    query_key_value, (mix,), widen, (narrow,) = groups = linear_groups(layer)
-    if dtype != torch.int8:
-        return [FloatLinear(group, dtype) for group in groups]
+def float_layer(layer: Any, dtype: torch.dtype) -> EncoderLayer:
+    """A stand-in for a stock layer, whose products are in float32 or bfloat16."""
+    return EncoderLayer(layer, [FloatLinear(group, dtype) for group in linear_groups(layer)])
+
+
+def int8_layer(layer: Any, rounded: Mapping[str, Tensor]) -> EncoderLayer:
+    """A stand-in in oneDNN's int8, given what `round_layer` made of the stock layer."""
+    query_key_value, mix, widen, narrow = (under(product, rounded) for product in PRODUCTS)
     attention: list[Product] = [CalibratedLinear(query_key_value), PerTokenLinear(mix)]
-    return [*attention, CalibratedLinear(widen), PerTokenLinear(narrow, after_gelu=True)]
+    return EncoderLayer(layer, [*attention, CalibratedLinear(widen), PerTokenLinear(narrow, after_gelu=True)])
+
+
+@torch.no_grad()
+def round_layer(layer: Any, sample: Tensor, groups: Sequence[tuple[int, int]]) -> tuple[Rounded, Tensor]:
+    """Round a stock layer's weights for a sample of its input, and return them with its output for that sample."""
+    rounded = {}
+
+    def product(name: str, linears: list[nn.Linear], inputs: Tensor, *, gelu: bool = False) -> Tensor:
+        weights = joined(linears)
+        reads_norm = name in ("query_key_value", "widen")
+        own = round_calibrated(*weights, inputs) if reads_norm else round_weight(*weights)
+        rounded.update({f"{name}.{key}": tensor for key, tensor in own.items()})
+        return F.gelu(F.linear(inputs, *weights)) if gelu else F.linear(inputs, *weights)
+
+    stand_in = EncoderLayer(
+        layer, [partial(product, *pair) for pair in zip(PRODUCTS, linear_groups(layer), strict=True)]
+    )
+    for name in ("first_norm", "second_norm"):
+        rounded |= {f"{name}.{key}": one for key, one in getattr(stand_in, name).state_dict().items()}
+    return rounded, stand_in(sample, groups)
+
+
+def under(name: object, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """The tensors whose dotted names begin with some name, without it."""
+    return {key.removeprefix(f"{name}."): one for key, one in tensors.items() if key.startswith(f"{name}.")}
 
 
 def length_groups(real: Tensor) -> list[tuple[int, int]]:

@@ -12,15 +12,23 @@ from transformers import AutoModel, AutoTokenizer
 
 from tropes.metaphor.lone_words import LoneWordEstimate
 from tropes.runtime.devices import has_onednn
-from tropes.runtime.fast_linear import CalibratedLinear, Int8Product, PerTokenLinear
+from tropes.runtime.fast_linear import (
+    CalibratedLinear,
+    Int8Product,
+    PerTokenLinear,
+    joined,
+    round_calibrated,
+    round_weight,
+)
 from tropes.runtime.tuned_encoder import tune_encoder
 
 needs_int8 = pytest.mark.skipif(not has_onednn(), reason="needs oneDNN and AVX2")
 
 WORST_CASE = """
 import torch
-from tropes.runtime.fast_linear import Int8Product
-print(Int8Product(torch.ones(16, 64), zero=0)(torch.full((8, 64), 255.0)).mean().item())
+from tropes.runtime.fast_linear import Int8Product, round_weight
+rounded = round_weight(torch.ones(16, 64), torch.zeros(16))
+print(Int8Product(rounded['weight'], rounded['scales'], zero=0)(torch.full((8, 64), 255.0)).mean().item())
 """
 
 
@@ -33,10 +41,11 @@ def relative_error(found, exact):
 def test_a_product_of_small_whole_numbers_is_exact(tokens, inputs, outputs, zero):
     torch.manual_seed(0)
     weight = torch.randint(-63, 64, (outputs, inputs)).float()
-    weight[:, :2] = torch.tensor([127, 0])  # So that every row's scale is 1.
     levels = torch.randint(0, 256, (tokens, inputs)).float()
 
-    assert torch.equal(Int8Product(weight, zero=zero)(levels), (levels - zero) @ weight.T)
+    product = Int8Product(weight.to(torch.int8), torch.ones(outputs), zero=zero)
+
+    assert torch.equal(product(levels), (levels - zero) @ weight.T)
 
 
 @needs_int8
@@ -55,8 +64,7 @@ def test_an_outlying_channel_does_not_drown_the_others():
     layer, (sample, inputs) = nn.Linear(64, 32), torch.randn(2, 200, 64)
     sample[:, 3] += 60
     inputs[:, 3] += 60
-    fast = CalibratedLinear([layer])
-    fast(sample)
+    fast = CalibratedLinear(round_calibrated(*joined([layer]), sample))
 
     assert relative_error(fast(inputs), layer(inputs)) < 0.03
 
@@ -72,7 +80,7 @@ def test_an_outlying_token_does_not_drown_the_others(after_gelu):
     inputs[2] = 0
     inputs = F.gelu(inputs) if after_gelu else inputs
 
-    found = PerTokenLinear(layer, after_gelu=after_gelu)(inputs.clone())
+    found = PerTokenLinear(round_weight(*joined([layer])), after_gelu=after_gelu)(inputs.clone())
 
     assert relative_error(found[1:], layer(inputs)[1:]) < 0.03
 

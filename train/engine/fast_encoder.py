@@ -10,8 +10,8 @@ import torch
 from torch import Tensor
 from transformers.modeling_outputs import BaseModelOutputWithPooling
 
-from tropes.runtime.encoder_layer import EncoderLayer, Product, length_groups, linear_groups
-from tropes.runtime.tuned_encoder import PackedEncoder, is_packable, tune_encoder
+from tropes.runtime.encoder_layer import EncoderLayer, Product, float_layer, length_groups, linear_groups
+from tropes.runtime.tuned_encoder import PackedEncoder, int8_layers, is_packable, tune_encoder
 from tropes.train.engine.recipe import Recipe
 from tropes.train.engine.trained_linear import TrainedLinear
 
@@ -35,11 +35,15 @@ def fast_encoder(model: Any, recipe: Recipe, *, states: FrozenStates | None = No
     dtype = torch.bfloat16 if recipe.uses_bf16(encoder.device) else torch.float32
     depth = 0 if states is None or recipe.dropout else recipe.frozen_layers
     rounded: list[Sequence[Product | None]] = [[None] * 4] * len(encoder.encoder.layer)
+    frozen: Any
     if recipe.uses_int8(encoder.device):
-        tuned: Any = tune_encoder(copy.deepcopy(encoder).float().eval(), model.processor.tokenizer)
-        rounded = [layer.products for layer in tuned.layers]
+        plain, tokenizer = copy.deepcopy(encoder).float().eval(), model.processor.tokenizer
+        rounded = [layer.products for layer in int8_layers(plain, tokenizer)]
+        del plain.encoder.layer[depth:]
+        frozen = tune_encoder(plain, tokenizer)
+    else:
+        frozen = PackedEncoder(encoder, [float_layer(layer, dtype) for layer in encoder.encoder.layer[:depth]])
     layers = [_Layer(*pair, dtype) for pair in zip(encoder.encoder.layer[depth:], rounded[depth:], strict=True)]
-    frozen = PackedEncoder(encoder, dtype, depth=depth)
 
     @torch.autocast("cpu", enabled=False)
     def forward(input_ids: Tensor, attention_mask: Tensor, token_type_ids: Tensor | None = None, **_: Any) -> Any:

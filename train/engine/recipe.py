@@ -15,7 +15,7 @@ import yaml
 
 from tropes.core.bundled import pretrained
 from tropes.files.reading import read_text
-from tropes.runtime.devices import has_fast_bf16, tuned_dtype
+from tropes.runtime.devices import has_fast_bf16, has_onednn
 
 logger = logging.getLogger(__name__)
 
@@ -76,7 +76,7 @@ class Recipe:
 
     def uses_int8(self, device: torch.device) -> bool:
         """Whether the frozen weights multiply in int8. All else computes as with `auto`."""
-        return self.precision == "int8" and tuned_dtype(device) == torch.int8
+        return self.precision == "int8" and device.type == "cpu" and has_onednn()
 
     def to_yaml(self) -> str:
         """Write the recipe as `load_recipe` reads it."""

@@ -6,11 +6,11 @@ from typing import Any
 
 import torch
 from peft.tuners.lora import LoraLayer
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional as F
 
 from tropes.runtime.encoder_layer import Product
-from tropes.runtime.fast_linear import PerTokenLinear
+from tropes.runtime.fast_linear import PerTokenLinear, round_weight
 
 
 class TrainedLinear:
@@ -34,10 +34,8 @@ class TrainedLinear:
     @cached_property
     def backwards(self) -> Product:
         """The int8 product with the transposed weights."""
-        weight = self._joined()[0].T.float().contiguous()
-        transposed = nn.Linear(1, 1, device="meta")
-        transposed.weight, transposed.bias = nn.Parameter(weight), nn.Parameter(torch.zeros(len(weight)))
-        return PerTokenLinear(transposed)
+        weight = self._joined()[0].detach().T.float().contiguous()
+        return PerTokenLinear(round_weight(weight, torch.zeros(len(weight))))
 
     def _joined(self) -> list[Tensor]:
         return [torch.cat([getattr(one, name) for one in self.layers]).to(self.dtype) for name in ("weight", "bias")]
