@@ -17,11 +17,12 @@ from .lexicon.wordnet import WordNetNotFoundError, fetch_wordnet, load_wordnet
 from .metaphor.own_domains import Domains, OwnDomains, WordVectors, bundled_lexicon, load_scheme
 from .metaphor.pipeline import MetaphorPipeline
 from .pun.pipeline import PunLocationPipeline
+from .pun_senses.confirming import keep_confirmed
 from .pun_senses.pipeline import PunInterpretationPipeline
 from .runtime.processes import one_thread_if_forked, without_cached
 from .runtime.sharing import WeightPool
 from .text.document import Document, as_document
-from .text.findings import Json, PunMeaning
+from .text.findings import Json
 
 logger = logging.getLogger(__name__)
 
@@ -45,7 +46,7 @@ class Analyzer:
         model: The metaphor model: a bundled name, a folder or a Hub id.
         pun_model: The model that locates puns, likewise.
         gloss_model: The model that explains them, likewise.
-        wordnet: A folder that holds WordNet. Without any WordNet, puns are found but not explained.
+        wordnet: A folder that holds WordNet. Without any WordNet, senses have labels instead of definitions.
         domains: Your own source domains, in place of the model's: a file, or their names with example words.
         device: As for `pipeline`.
         dtype: As for `pipeline`. By default the tuned path is taken.
@@ -133,11 +134,11 @@ class Analyzer:
             getattr(self, name).annotate(documents, threshold=least, progress=partial(advance, stage))
             if trope == "metaphors" and self.scheme:
                 self._own_domains.annotate(documents)
-        if puns := [pun for document in documents for pun in document.puns]:
-            if self.wordnet_reader is not None:  # Asked before the model, which is of no use without it.
-                self.gloss_pipeline.annotate(documents)
-            for pun in puns:
-                pun.meaning = pun.meaning or PunMeaning(reason="There is no WordNet to take the senses from.")
+        if "puns" in wanted and any(document.puns or document.possible_puns for document in documents):
+            self.gloss_pipeline.annotate(documents)
+            if self.gloss_pipeline.model.config.confirms and pun_threshold != 0:
+                for document in documents:
+                    keep_confirmed(document)
 
     def languages(self, find: str | Iterable[str] = TROPES) -> list[str]:
         """Return the codes of the languages that the models for some tropes all read."""
@@ -148,7 +149,7 @@ class Analyzer:
         """Download what a search for some tropes may come to need and this machine lacks.
 
         Raises:
-            CheckpointError: A model cannot be had. Without WordNet, puns are still found.
+            CheckpointError: A model cannot be had. Without WordNet, puns are still explained.
         """
         wanted = check_find(find)
         for trope in wanted:
@@ -188,13 +189,13 @@ def analyze(
         text: English text.
         find: `"metaphors"`, `"puns"` or both. What is not looked for is an empty list.
         threshold: The score from which a metaphor is reported. The default is saved with the model.
-        pun_threshold: The same for puns.
+        pun_threshold: The same for puns. At 0, every passage gives a word, whether it has two meanings or not.
         progress: Called with the share of the work that is done.
         **models: Arguments of `Analyzer`, such as `model` or `wordnet`.
 
     Returns:
-        The number of `words`, and the findings as `metaphors` and `puns`. A pun also has its `kind`, its two
-        `senses`, and a `reason` where those are missing.
+        The number of `words`, and the findings as `metaphors`, `puns` and `possible_puns`. A pun also has its
+        `kind`, its two `senses` with their `support`, and a `reason` where those are missing.
     """
     options = {"threshold": threshold, "pun_threshold": pun_threshold, "progress": progress}
     if models.get("domains") is not None:  # By its contents, since a file may be edited between calls.

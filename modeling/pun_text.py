@@ -1,13 +1,16 @@
 """How the pun models read text: one spelling for all ways of typing a joke, and the runs that are judged."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from heapq import nlargest
 from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 import regex
 
 from .lexicon.hyphens import rejoin
 from .text.document import Document, as_document
+from .text.findings import Pun
 from .text.sentences import count_line_breaks
 from .text.windows import split_windows
 from .text.words import LINE_END_HYPHEN, LINK, SENTENCE_ENDS, Word, is_word, normalize
@@ -15,8 +18,13 @@ from .text.words import LINE_END_HYPHEN, LINK, SENTENCE_ENDS, Word, is_word, nor
 MAX_RUN_UNITS = 60
 """A longer sentence is read in windows."""
 
-_WHOLE_PASSAGE_UNITS = 44
-_PAIR_UNITS = 28
+_WHOLE_PASSAGE_UNITS = 40
+_RIDDLE_UNITS = 32
+_JOKE_UNITS = {2: 28, 3: 22}
+"""How long two and three sentences may be, to be read together within a longer passage."""
+_FEWEST_WORDS = 3
+_POSSIBLE_PUNS = 10
+"""How many more possible puns than puns a document may have."""
 _LONGEST_WORD = 100
 _LETTER = r"(?:[^\P{L}ʼ]|\p{N})\p{M}*"
 _ATOM = regex.compile(rf"{LINK}|{_LETTER}(?:(?:{LINE_END_HYPHEN}|\p{{Cf}}*){_LETTER})*|\S")
@@ -140,18 +148,25 @@ def _closing_mark(sentence: Sequence[Word]) -> str:
 
 
 def split_runs(passage: Sequence[Sequence[Unit]]) -> list[list[Unit]]:
-    """Return what is judged of a passage: all of a short one, or each sentence and each likely pair."""
-    whole = join_sentences(passage)
+    """Return what is judged of a passage: each sentence, and those together that are short enough to be one joke.
+
+    So no neighbour can hide a pun, and a punch line still meets its set-up. Prose is read about 1.2 times.
+    """
+    size = sum(map(len, passage))
     # A joke takes a few sentences at most; marks within one, such as an ellipsis, vary with the typing.
-    if len(whole) <= _WHOLE_PASSAGE_UNITS and (len(passage) <= 3 or len(whole) <= _PAIR_UNITS):
-        return [whole] if whole else []
-    runs = []
-    for sentence in passage:
-        windows = split_windows([1] * len(sentence), limit=MAX_RUN_UNITS)
-        runs += [list(sentence[read.start : read.stop]) for read, _ in windows]
-    for first, second in pairwise(passage):
-        if len(first) + len(second) <= (_WHOLE_PASSAGE_UNITS if first[-1].form == "?" else _PAIR_UNITS):
-            runs.append(join_sentences([first, second]))
+    is_short = size <= (_WHOLE_PASSAGE_UNITS if len(passage) <= 3 else _JOKE_UNITS[2])
+    groups = {range(len(passage))} if is_short and len(passage) > 1 else set()
+    for count, limit in _JOKE_UNITS.items():
+        for first in range(len(passage) - count + 1):
+            is_riddle = count == 2 and passage[first][-1].form == "?"
+            if sum(map(len, passage[first : first + count])) <= (_RIDDLE_UNITS if is_riddle else limit):
+                groups.add(range(first, first + count))
+    runs = [join_sentences(passage[one.start : one.stop]) for one in sorted(groups, key=lambda one: (one[0], len(one)))]
+    grouped = {number for group in groups for number in group}
+    for number, sentence in enumerate(passage):
+        if number not in grouped or sum(unit.is_word for unit in sentence) >= _FEWEST_WORDS:
+            windows = split_windows([1] * len(sentence), limit=MAX_RUN_UNITS)
+            runs += [list(sentence[read.start : read.stop]) for read, _ in windows]
     return [run for run in runs if any(unit.is_word for unit in run)]
 
 
@@ -169,6 +184,23 @@ def find_unit(units: Sequence[Unit], start: int, end: int) -> int | None:
     return index if size > 0 else None
 
 
+def hyphenated(units: Sequence[Unit], index: int) -> range:
+    """Return the places of all that hyphens join to a word, and of those hyphens."""
+
+    def is_joint(place: int) -> bool:
+        if not 0 < place < len(units) - 1 or units[place].form != "-":
+            return False
+        before, hyphen, after = units[place - 1 : place + 2]
+        return before.is_word and after.is_word and before.end == hyphen.start == after.start - 1
+
+    first = last = index
+    while is_joint(first - 1):
+        first -= 2
+    while is_joint(last + 1):
+        last += 2
+    return range(first, last + 1)
+
+
 def find_word(text: str, word: str) -> tuple[int, int]:
     """Return the span of a word or phrase's last occurrence, whatever its case and quotes.
 
@@ -182,6 +214,13 @@ def find_word(text: str, word: str) -> tuple[int, int]:
         if all(own.form in (unit.form, unit.key) for own, unit in zip(wanted, found, strict=True)):
             return found[0].start, found[-1].end
     raise ValueError(f"The word {word[:60]!r} is not in the text {text[:80]!r}. Give it whole, as it is written there.")
+
+
+def report_puns(document: Document, puns: Iterable[Pun], *, possible: Iterable[Pun]) -> None:
+    """Give a document its puns, and the likeliest of the possible ones: a list of jokes may have many, a novel few."""
+    document.puns = sorted(puns, key=attrgetter("start"))
+    best = nlargest(_POSSIBLE_PUNS + len(document.puns), possible, key=attrgetter("score"))
+    document.possible_puns = sorted(best, key=attrgetter("start"))
 
 
 def join_items(items: Sequence[str]) -> tuple[str, list[int]]:

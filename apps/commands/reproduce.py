@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -114,6 +114,25 @@ def pun(
     explainer = load_pipeline(model, "pun-gloss", wordnet=wordnet)
     meaning = explainer(text if word is None else {"text": text, "word": word}, assume_pun=True)
     _save(chart_pun(text, meaning, wordnet=load_wordnet(wordnet)), output)
+
+
+@app.command()
+def typed_puns(
+    data: Corpora,
+    model: Model = "dann",
+    gloss_model: Model = "pun-gloss",
+    tuning: Annotated[bool, typer.Option("--tuning", help="Take the tuning pairs and dev prose instead.")] = False,
+    sentences: Annotated[int, typer.Option(min=0, help="How many sentences of prose to read.")] = 2000,
+    explained: Annotated[int, typer.Option(min=0, help="How many of the pairs to explain too.")] = 150,
+) -> None:
+    """Score the pun models on model-written pairs that were held apart, and on unseen prose."""
+    from tropes.analysis import Analyzer
+    from tropes.train.studies.typed_puns import measure_explainer, measure_locator
+
+    analyzer = Analyzer(pun_model=model, gloss_model=gloss_model)
+    part: Literal["tuning", "scoring"] = "tuning" if tuning else "scoring"
+    lines = measure_locator(analyzer, data, part=part, sentences=sentences)
+    typer.echo(as_table(lines + (measure_explainer(analyzer, part=part, count=explained) if explained else [])))
 
 
 def as_table(lines: Sequence[Mapping[str, object]]) -> str:

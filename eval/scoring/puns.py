@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from tropes.eval.pun_metrics import PunDetection, PunInterpretation, PunLocation, score_answers
-from tropes.eval.semeval import KINDS, gold_file, read_answers, write_answers
+from tropes.eval.results_file import read_results
+from tropes.eval.semeval import FOLDS, KINDS, gold_file, read_answers, write_answers
 
 OUT_OF_FOLD = (
     "These are the out-of-fold answers of the model's recipe. The model itself was trained on every fold, "
@@ -42,8 +43,10 @@ def score_part(data: Path, subtask: str, answers: Answers, *, asked: Collection[
 
 
 def rescore_answers(folder: Path, data: Path, *, model_type: str) -> dict[str, ByKind | str]:
-    """Score a results folder's answer files against the whole of the task's keys."""
-    results: dict[str, ByKind | str] = {"note": OUT_OF_FOLD}
+    """Score a results folder's answer files against the task's keys. DANN's may be for some folds only."""
+    folds = read_results(folder).get("semeval", {}).get("folds", FOLDS)
+    is_partial = 0 < folds < FOLDS
+    results: dict[str, ByKind | str] = {"note": OUT_OF_FOLD + f" They cover {folds} of the ten folds." * is_partial}
     for subtask in _SUBTASKS[model_type]:
         scores = results[subtask] = {}
         for kind in KINDS:
@@ -53,7 +56,10 @@ def rescore_answers(folder: Path, data: Path, *, model_type: str) -> dict[str, B
                     f"This model has no out-of-fold answers ({path}), and its training rows would flatter it. "
                     "Train it with all ten folds, or score it on a file of your own with --data FILE."
                 )
-            scores[kind] = score_answers(subtask, read_answers(path), gold) | {"texts": len(gold)}
+            answers = read_answers(path)
+            if is_partial:  # DANN answers every text that it is asked.
+                gold = {key: gold[key] for key in answers}
+            scores[kind] = score_answers(subtask, answers, gold) | {"texts": len(gold)}
     return results
 
 

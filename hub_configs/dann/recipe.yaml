@@ -1,10 +1,27 @@
 encoder: FacebookAI/roberta-base
 seed: 0
 epochs: 2
-batch_tokens: 320
-learning_rate: 0.0004
+batch_tokens: 512
+learning_rate: 0.0005
 head_learning_rate: 0.0005
 dropout: 0.0
 lora_rank: 16
 lora_scale: 2.0
 frozen_layers: 4
+precision: int8
+data:
+  unseen_folds: 0
+  average_folds: true
+  warm_up_epochs: 1
+  written_pairs: 450
+  near_misses: 600
+  prose: 300
+  hard_prose: 550
+  mined_prose: 3000
+  fiction: 2500
+  swapped: 700
+  neighbour_share: 0.08
+  dev_prose: 3000
+  test_prose: 2000
+  fold_prose: 1250
+  false_pun_rate: 0.004

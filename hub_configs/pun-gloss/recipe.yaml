@@ -10,3 +10,5 @@ lora_rank: 16
 lora_scale: 2.0
 frozen_layers: 6
 checkpoint_steps: 200
+data:
+  written_puns: 600

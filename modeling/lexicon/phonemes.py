@@ -4,6 +4,7 @@ import importlib
 import sys
 import unicodedata
 from functools import cache, lru_cache
+from itertools import count, takewhile
 from types import SimpleNamespace
 from typing import Any
 from unittest import mock
@@ -28,6 +29,12 @@ def pronounce(word: str) -> tuple[str, ...]:
     if not (letters.isascii() and letters.isalpha()) or len(letters) > _LONGEST_GUESS:
         return ()
     return parse(" ".join(_guesser().predict(letters)))
+
+
+def pronunciations(word: str) -> list[tuple[str, ...]]:
+    """Return every way to say a word, the usual one first: "bass" has two."""
+    further = takewhile(bool, (dictionary().get(f"{word.lower()}({number})", "") for number in count(2)))
+    return list(dict.fromkeys(filter(None, [pronounce(word), *map(parse, further)])))
 
 
 def parse(entry: str) -> tuple[str, ...]:

@@ -1,16 +1,19 @@
 """Finds the words that sound like a given one, by a weighted edit distance between phonemes."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator
+from itertools import chain, product
 from typing import NamedTuple
 
 import numpy as np
 
-from .phonemes import PHONEMES, VOWELS, dictionary, parse, pronounce
+from .phonemes import PHONEMES, VOWELS, pronounce, pronunciations
 
 _IDS = {phoneme: number for number, phoneme in enumerate(PHONEMES)}
 _GAP = 0.75
 """The cost of a phoneme more or less. Unlike phonemes cost 1."""
+_LONGEST_SPLIT = 9
+_HALVES = 12
 
 # Phonemes within a group are easily heard as one another, at the group's cost.
 _ALIKE = {
@@ -50,40 +53,54 @@ def _substitution_costs() -> np.ndarray:
 
 
 class SoundIndex:
-    """The words of CMUdict that pass a test, grouped by length so that each group is compared at once."""
+    """Words with all their pronunciations, grouped by length so that each group is compared at once."""
 
-    def __init__(self, keep: Callable[[str], bool]) -> None:
+    def __init__(self, words: Iterable[str]) -> None:
         groups = defaultdict(list)
-        for entry, sounds in dictionary().items():
-            word = entry.partition("(")[0]
-            if len(word) > 1 and word.isalpha() and keep(word):
-                ids = [_IDS[phoneme] for phoneme in parse(sounds)]
-                groups[len(ids)].append((word, ids))
+        for word in words:
+            for sounds in pronunciations(word):
+                groups[len(sounds)].append((word, [_IDS[phoneme] for phoneme in sounds]))
         self._words = {length: [word for word, _ in group] for length, group in groups.items()}
         self._sounds = {length: np.array([ids for _, ids in group]).T for length, group in groups.items()}
         self._costs = _substitution_costs()
 
     def nearest(self, word: str, *, count: int, max_cost: float) -> list[Soundalike]:
-        """Return up to `count` other words that cost at most `max_cost`, nearest first."""
-        written = [_IDS[phoneme] for phoneme in pronounce(word)]
-        found: list[Soundalike] = []
+        """Return up to `count` other words that cost at most `max_cost` in some way of saying one, nearest first."""
+        found = [one for written in _ways_to_say(word) for one in self._near(written, count, max_cost)]
+        return [one for one in _best_of_each(found) if one.word != word.replace("-", "")][:count]
+
+    def nearest_pairs(self, word: str, *, count: int, max_cost: float) -> list[Soundalike]:
+        """Return the pairs of words that one may be heard as, such as `let us` for `lettuce`, nearest first."""
+        found = []
+        for written in _ways_to_say(word)[:2]:
+            for cut in range(1, min(len(written), _LONGEST_SPLIT)):
+                halves = [self._like(written[:cut], max_cost), self._like(written[cut:], max_cost)]
+                for (first, one), (second, other) in product(*halves):
+                    if (cost := (one + other) / (max(len(written), 2) / 4) ** 0.5) <= max_cost:
+                        found.append(Soundalike(f"{first} {second}", one + other, one + other, len(written), cost))
+        return _best_of_each(found)[:count]
+
+    def _near(self, written: list[int], count: int, max_cost: float) -> Iterator[Soundalike]:
         for length, sounds in self._sounds.items():
-            if not written or length > len(written) + 3:
-                continue
-            whole, part = self._align(written, sounds)
-            left_over = 0.5 + 0.12 * abs(len(written) - length) + 1.5 * (length < 3)
-            costs = np.minimum(whole, part * 1.5 + left_over) / (max(length, 2) / 4) ** 0.5
-            for row in np.argsort(costs, kind="stable")[:count]:
-                if costs[row] <= max_cost:
-                    found.append(
-                        Soundalike(
-                            self._words[length][row], float(whole[row]), float(part[row]), length, float(costs[row])
-                        )
-                    )
-        best: dict[str, Soundalike] = {}
-        for one in sorted(found, key=lambda one: (one.cost, one.word)):
-            best.setdefault(one.word, one)
-        return [one for one in best.values() if one.word != word][:count]
+            if length <= len(written) + 3:
+                whole, part = self._align(written, sounds)
+                left_over = 0.5 + 0.12 * abs(len(written) - length) + 1.5 * (length < 3)
+                costs = np.minimum(whole, part * 1.5 + left_over) / (max(length, 2) / 4) ** 0.5
+                for row in np.argsort(costs, kind="stable")[:count]:
+                    if costs[row] <= max_cost:
+                        word = self._words[length][row]
+                        yield Soundalike(word, float(whole[row]), float(part[row]), length, float(costs[row]))
+
+    def _like(self, written: list[int], most: float) -> list[tuple[str, float]]:
+        """The few words that sound most like the whole of some phonemes, with their distances."""
+        found = [
+            (self._words[length][row], float(whole[row]))
+            for length, sounds in self._sounds.items()
+            if 0 <= length - len(written) <= 1
+            for whole in [self._align(written, sounds)[0]]
+            for row in np.flatnonzero(whole <= most)
+        ]
+        return sorted(found, key=lambda one: one[1])[:_HALVES]
 
     def _align(self, written: list[int], sounds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Edit distances to `(phonemes, words)`: from the whole written word, and from its best stretch."""
@@ -100,3 +117,18 @@ class SoundIndex:
                 np.minimum(table[row + 1], table[row] + _GAP, out=table[row + 1])
             np.minimum(part, table[-1, 1], out=part)
         return table[-1, 0], part
+
+
+def _ways_to_say(word: str) -> list[list[int]]:
+    """A word with hyphens is said as one word, or part by part."""
+    ways = pronunciations(word.replace("-", ""))
+    if "-" in word:
+        ways.append(tuple(chain.from_iterable(map(pronounce, word.split("-")))))
+    return [[_IDS[phoneme] for phoneme in way] for way in dict.fromkeys(ways) if way]
+
+
+def _best_of_each(found: Iterable[Soundalike]) -> list[Soundalike]:
+    best: dict[str, Soundalike] = {}
+    for one in sorted(found, key=lambda one: (one.cost, one.word)):
+        best.setdefault(one.word, one)
+    return list(best.values())

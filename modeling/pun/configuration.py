@@ -24,6 +24,7 @@ class DannConfig(TropesConfig):
         head_dropout: Dropout before the head, in training.
         location_weight: The weight in the loss of where the pun is, against 1 for whether there is one.
         threshold: The chance of a pun from which a passage is reported.
+        possible_threshold: The lower chance from which it is a possible pun. With `None`, nothing is.
     """
 
     model_type = "dann"
@@ -43,6 +44,7 @@ class DannConfig(TropesConfig):
         head_dropout: float = 0.1,
         location_weight: float = 1.5,
         threshold: float = 0.5,
+        possible_threshold: float | None = None,
         **kwargs: Any,
     ) -> None:
         if head not in ("choice", "tagging"):
@@ -62,4 +64,5 @@ class DannConfig(TropesConfig):
         self.head_dropout = head_dropout
         self.location_weight = location_weight
         self.threshold = threshold
+        self.possible_threshold = possible_threshold
         super().__init__(**kwargs)

@@ -1,5 +1,6 @@
 """`pipeline("pun-location")`."""
 
+from bisect import bisect_left, insort
 from collections.abc import Iterable
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -7,8 +8,7 @@ from typing import Any, NamedTuple
 from torch import Tensor
 
 from ..core.pipeline import Options, TropesPipeline, finding_shape, findings_as_json
-from ..lexicon.phonemes import pronounce
-from ..pun_text import Unit, split_passages, split_runs
+from ..pun_text import Unit, report_puns, split_passages, split_runs
 from ..text.document import Document
 from ..text.findings import Attention, Json, Pun
 from .processing import Run
@@ -43,7 +43,7 @@ class PunLocationPipeline(TropesPipeline):
 
     Options:
         threshold: The score from which a passage's best word is reported. The default is saved with the
-            model. A long passage's further puns must reach that default too.
+            model. A passage's further puns must also reach the model's `possible_threshold`.
         assume_pun: Return the input's one best word, whatever its score.
         is_split_into_words: Take a text as a list of words. Findings then have `index` for offsets.
         return_attention: Add `attention`, with the weights over the word's `senses` and `phonemes`.
@@ -83,40 +83,40 @@ class PunLocationPipeline(TropesPipeline):
     def _add_findings(
         self, document: Document, pieces: list[_Piece], results: list[_Verdict], options: Options
     ) -> None:
+        def pun(verdict: _Verdict) -> Pun:
+            _, start, end = verdict.word
+            attention = self._attention(verdict) if options.get("return_attention") else None
+            return Pun(word=document.text[start:end], start=start, end=end, score=verdict.score, attention=attention)
+
         if options.get("assume_pun"):
-            chosen = sorted(results, reverse=True)[:1]
-        else:
-            saved = self.model.config.threshold
-            least = saved if (given := options.get("threshold")) is None else given
-            passages = groupby(zip(pieces, results, strict=True), key=lambda pair: pair[0].passage)
-            chosen = [
-                one
-                for _, pairs in passages
-                for one in _choose([verdict for _, verdict in pairs], first=least, further=max(least, saved))
-            ]
-        document.puns = [
-            Pun(
-                word=document.text[one.word.start : one.word.end],
-                start=one.word.start,
-                end=one.word.end,
-                score=one.score,
-                attention=self._attention(one) if options.get("return_attention") else None,
-            )
-            for one in sorted(chosen, key=lambda one: one.word.start)
+            document.puns, document.possible_puns = list(map(pun, sorted(results, reverse=True)[:1])), []
+            return
+        config = self.model.config
+        least = config.threshold if (given := options.get("threshold")) is None else given
+        possible = config.threshold if config.possible_threshold is None else config.possible_threshold
+        passages = groupby(zip(pieces, results, strict=True), key=lambda pair: pair[0].passage)
+        chosen = [
+            pun(one)
+            for _, pairs in passages
+            for one in _choose([verdict for _, verdict in pairs], first=min(least, possible), further=possible)
         ]
+        near = [one for one in chosen if one.score < least and config.possible_threshold is not None]
+        report_puns(document, [one for one in chosen if one.score >= least], possible=near)
 
     def _attention(self, verdict: _Verdict) -> Attention:
         senses = zip(self.processor.senses(verdict.word.key), verdict.sense_weights, strict=False)
-        phonemes = zip(pronounce(verdict.word.key), verdict.phoneme_weights, strict=False)
+        phonemes = zip(self.processor.phonemes(verdict.word.key), verdict.phoneme_weights, strict=False)
         return Attention(list(senses), list(phonemes))
 
 
 def _choose(runs: list[_Verdict], *, first: float, further: float) -> list[_Verdict]:
-    """Take a passage's best runs, so that no sentence is reported twice."""
+    """Take a passage's best runs, but none that holds the word of a better one, which may be all that it shows."""
     chosen: list[_Verdict] = []
+    taken: list[int] = []
     for run in sorted(runs, reverse=True):
         if run.score < (further if chosen else first):
             break
-        if all(run.end <= other.start or other.end <= run.start for other in chosen):
+        if bisect_left(taken, run.start) == bisect_left(taken, run.end):
             chosen.append(run)
+            insort(taken, run.word.start)
     return chosen

@@ -12,7 +12,7 @@ from transformers import BatchFeature, PreTrainedTokenizerBase
 from ..core.arguments import Arguments
 from ..core.processing import Tokens, TropesProcessor, as_batch
 from ..lexicon.inflection import regular_bases
-from ..lexicon.phonemes import PHONEMES, pronounce
+from ..lexicon.phonemes import PHONEMES, pronounce, pronunciations
 from ..pun_text import Unit, find_unit, find_word, read_units, spell_units
 from ..runtime.batching import pad
 from ..text.findings import Json
@@ -38,6 +38,7 @@ class DannProcessor(TropesProcessor):
     """Prepares short texts for `DannForPunLocation`.
 
     Its lexicon has `senses`, which gives each lemma's `LEX_SENSE=ROW` pairs, and the `irregular` forms' lemmas.
+    With `every_pronunciation`, the model has learned to attend over the phonemes of all of a word's pronunciations.
     """
 
     _caches = ("_tokens", "_rows")
@@ -89,6 +90,12 @@ class DannProcessor(TropesProcessor):
         pairs = filter(None, chain.from_iterable(zip_longest(*lists)))
         return dict(islice({key: int(row) for key, row in pairs}.items(), MAX_SENSES))
 
+    def phonemes(self, word: str) -> list[str]:
+        """Return the phonemes of a word's usual pronunciation, and then those that only its others have."""
+        usual = pronounce(word)
+        ways = pronunciations(word) if self.lexicon.get("every_pronunciation") else []
+        return [*usual, *dict.fromkeys(phoneme for way in ways for phoneme in way if phoneme not in usual)]
+
     def _collate_rows(self, rows: Sequence[Mapping[str, Any]]) -> dict[str, Tensor]:
         has_labels = any("word" in row for row in rows)  # Those of `Trainer.predict` may have none.
         for row in rows:
@@ -116,7 +123,8 @@ class DannProcessor(TropesProcessor):
         distinct = {key: number for number, key in enumerate(dict.fromkeys(chain.from_iterable(keys)))}
         for key in distinct.keys() - self._rows.keys():
             # Both end in padding, so that neither axis is ever empty.
-            self._rows[key] = ([*self.senses(key).values(), 0], [*map(_PHONEME_IDS.__getitem__, pronounce(key)), 0])
+            sounds = [_PHONEME_IDS[phoneme] for phoneme in self.phonemes(key)]
+            self._rows[key] = ([*self.senses(key).values(), 0], [*sounds, 0])
         rows = pad([[distinct[key] for key in row] for row in keys])
         return inputs | {
             "candidate_mask": pad([[bool(key) for key in row] for row in keys], dtype=bool),

@@ -24,6 +24,9 @@ class PunGlossConfig(TropesConfig):
         head_width: The width of the layers that score a sense and a pair.
         head_members: How many such heads are trained side by side and averaged.
         head_dropout: Dropout within them, in training.
+        hidden_weights: The weight of each cue to a hidden word. Without any, a rule of thumb proposes them, and
+            knows neither function words, pairs of words nor the word that a coinage holds.
+        confirms: Whether the two senses must be distinct, and `analyze` asks for the words that support them.
         matcher_config: The config of the frozen sentence encoder that compares glosses with the text.
         language_model_config: The config of the frozen masked language model that ranks hidden words.
     """
@@ -41,6 +44,8 @@ class PunGlossConfig(TropesConfig):
         head_width: int = 32,
         head_members: int = 4,
         head_dropout: float = 0.1,
+        hidden_weights: dict[str, float] | None = None,
+        confirms: bool = False,
         matcher_config: PreTrainedConfig | Json | None = None,
         language_model_config: PreTrainedConfig | Json | None = None,
         **kwargs: Any,
@@ -54,6 +59,8 @@ class PunGlossConfig(TropesConfig):
         self.head_width = head_width
         self.head_members = head_members
         self.head_dropout = head_dropout
+        self.hidden_weights = hidden_weights or {}
+        self.confirms = confirms
         self.matcher_config = copy_encoder_config(matcher_config)
         self.language_model_config = copy_encoder_config(language_model_config)
         super().__init__(**kwargs)

@@ -12,18 +12,20 @@ import torch
 from torch import Tensor
 
 from ..core.pipeline import Options, TropesPipeline
-from ..lexicon.wordnet import load_wordnet
 from ..pun_text import Unit, find_word
 from ..runtime.batching import map_batches
 from ..text.document import Document
-from ..text.findings import Json, Pun, PunMeaning, PunSense
-from .candidates import Candidate, shared_inventory
+from ..text.findings import Json, Pun, PunMeaning, PunSense, Support
+from .candidates import Candidate
+from .confirming import alike_senses, find_support, leanings
 from .evidence import Evidence, EvidenceReader
 from .memory import recall
 from .processing import Pair, pun_context
 
 _FORMS = 'a text, {"text", "word"} or {"text", "start", "end"}'
 _SHORTLIST = 12
+_NO_SENSES = "WordNet has fewer than two senses of the word, and no word that sounds like it fits."
+_ONE_MEANING = "The senses of the word are nearly the same, and no word that sounds like it fits."
 
 
 class _Piece(NamedTuple):
@@ -32,6 +34,7 @@ class _Piece(NamedTuple):
     pun: Pun
     units: list[Unit]
     position: int
+    text: str
 
     @property
     def size(self) -> int:
@@ -43,11 +46,13 @@ class PunInterpretationPipeline(TropesPipeline):
 
     An input is `{"text", "word"}`, `{"text", "start", "end"}`, or a text, in which the pun is located first.
     A result has `word`, `start`, `end`, `kind`, the two `senses`, all `candidates`, best first, and a `reason`
-    that is `None` unless `senses` is empty. A sense's `score` is its chance of being one of the two.
+    that is `None` unless `senses` is empty. A sense's `score` is its chance of being one of the two, and each
+    of the two has as `support` the words of the text that speak for it.
 
     Args:
         model: A `PunGlossForPunInterpretation`.
-        wordnet: A folder that holds WordNet. By default one is looked for, and else downloaded.
+        wordnet: A folder that holds WordNet. By default one is looked for, and else downloaded. Without any,
+            the senses are those of the sense index, with labels for glosses.
         locator: The `pun-location` pipeline for bare texts, or its model's name. By default the bundled one.
 
     Options:
@@ -64,7 +69,7 @@ class PunInterpretationPipeline(TropesPipeline):
 
     @cached_property
     def reader(self) -> EvidenceReader:
-        return EvidenceReader(self.runner, shared_inventory(load_wordnet(self.wordnet)))
+        return EvidenceReader(self.runner, self.processor.inventory(self.wordnet))
 
     @cached_property
     def locator(self) -> Any:
@@ -98,15 +103,20 @@ class PunInterpretationPipeline(TropesPipeline):
 
         return torch.tensor(map_batches(run, pairs, [len(pair.input_ids) for pair in pairs]))
 
-    def choose(self, evidence: Evidence, logits: Tensor) -> PunMeaning:
+    def choose(self, evidence: Evidence, logits: Tensor, text: str = "") -> PunMeaning:
         """Decide on a pun's `kind`, `senses` and `candidates`, given its evidence and its pairs' logits."""
-        candidates = evidence.candidates
+        candidates, clues = evidence.candidates, evidence.clues
         scores, chances = self._weigh(evidence, logits)
         chosen = sorted(divmod(int(scores.argmax()), len(candidates)))
         if not (is_on_sound := candidates[chosen[1]].word != evidence.word):
             chosen.sort(key=lambda number: -chances[number])
-        senses = [_sense(candidates[number], chances[number]) for number in chosen]
-        return PunMeaning("heterographic" if is_on_sound else "homographic", senses, _ranked(candidates, chances))
+        senses = list(map(_sense, candidates, chances))
+        if clues and self.model.config.confirms and alike_senses(candidates, clues)[chosen[0], chosen[1]]:
+            return PunMeaning(reason=_ONE_MEANING)
+        for number, units in zip(chosen, find_support(candidates, chosen, clues) if clues else (), strict=False):
+            senses[number].support.extend(Support(text[start:end], start, end) for _, start, end in units)
+        ranked = sorted(senses, key=lambda sense: -sense.score)
+        return PunMeaning("heterographic" if is_on_sound else "homographic", [senses[one] for one in chosen], ranked)
 
     def preprocess(self, inputs: Any, **options: Any) -> Document:
         if isinstance(inputs, str):
@@ -123,7 +133,8 @@ class PunInterpretationPipeline(TropesPipeline):
         return dict.fromkeys(("word", "start", "end")) | asdict(PunMeaning(reason="No pun was found in the text."))
 
     def _result_shape(self, options: Options) -> object:
-        senses = [{"lemma": str, "sense_key": str, "gloss": str, "score": float}]
+        support = [{"word": str, "start": int, "end": int}]
+        senses = [{"lemma": str, "sense_key": str, "gloss": str, "score": float, "support": support}]
         return {
             "word": str,
             "start": int,
@@ -135,20 +146,18 @@ class PunInterpretationPipeline(TropesPipeline):
         }
 
     def _cut(self, document: Document) -> list[_Piece]:
-        contexts = ((pun, pun_context(document, pun.start, pun.end)) for pun in document.puns)
-        return [_Piece(pun, *context) for pun, context in contexts if context]
+        contexts = ((pun, pun_context(document, pun.start, pun.end)) for pun in document.puns + document.possible_puns)
+        return [_Piece(pun, *context, document.text) for pun, context in contexts if context]
 
     def _forward(self, pieces: list[_Piece]) -> Iterable[PunMeaning]:
-        read = (self.reader.read(piece.units, piece.position) for piece in pieces)
-        nothing = PunMeaning(
-            reason="WordNet has fewer than two senses of the word, and no word that sounds like it fits."
-        )
-        return [self.choose(evidence, self._logits(evidence)) if evidence else nothing for evidence in read]
+        read = ((self.reader.read(piece.units, piece.position), piece.text) for piece in pieces)
+        nothing = PunMeaning(reason=_NO_SENSES)
+        return [self.choose(one, self._logits(one), text) if one else nothing for one, text in read]
 
     def _add_findings(
         self, document: Document, pieces: list[_Piece], results: list[PunMeaning], options: Options
     ) -> None:
-        for pun in document.puns:
+        for pun in document.puns + document.possible_puns:
             pun.meaning = PunMeaning(reason="The span holds no word.")
         for piece, meaning in zip(pieces, results, strict=True):
             piece.pun.meaning = meaning
@@ -175,6 +184,8 @@ class PunInterpretationPipeline(TropesPipeline):
         }
         output = self.runner(**{name: tensor[None].to(self.device) for name, tensor in inputs.items()})
         scores = output.pair_logits[0].cpu()
+        if evidence.clues and self.model.config.confirms:
+            scores = scores + leanings(evidence.word, evidence.candidates, evidence.clues)
         return scores, (2 * scores.flatten().softmax(dim=0).view_as(scores).sum(dim=1)).clamp(max=1)
 
     def _is_one_input(self, inputs: Any, options: Options) -> bool:

@@ -1,6 +1,9 @@
 """The pun-gloss classifier's inputs: a pun with its word marked, paired with each gloss."""
 
+import logging
+import os
 from collections.abc import Mapping, Sequence
+from functools import cache
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -10,18 +13,23 @@ from transformers import BatchFeature
 
 from ..core.arguments import Arguments
 from ..core.layers import IGNORED
-from ..core.processing import TropesProcessor, as_batch
-from ..lexicon.wordnet import load_wordnet
+from ..core.processing import as_batch
+from ..core.senses import SenseProcessor
+from ..lexicon.wordnet import WordNetNotFoundError, load_wordnet
 from ..pun_text import Unit, find_unit, find_word, read_units, spell_units, split_passages, split_runs
 from ..runtime.batching import pad
 from ..text.document import Document
-from .candidates import Candidate, shared_inventory
+from .candidates import Candidate, SenseInventory, shared_inventory
 from .configuration import FIRST_MEANING, SECOND_MEANING
+
+logger = logging.getLogger(__name__)
+
+IDIOMS = "(idioms)"
 
 _CONTEXT_UNITS = 16
 _GLOSS_TOKENS = 28
 _NEARBY_CHARACTERS = 1000
-_POS_NAMES = {"n": "noun", "v": "verb", "a": "adjective", "s": "adjective", "r": "adverb"}
+_POS_NAMES = {"n": "noun", "v": "verb", "a": "adjective", "r": "adverb"}
 
 
 class Pair(NamedTuple):
@@ -37,14 +45,29 @@ def pun_context(text: str | Document, start: int, end: int) -> tuple[list[Unit],
     near = range(start - _NEARBY_CHARACTERS, min(end, start + _NEARBY_CHARACTERS) + _NEARBY_CHARACTERS)
     runs = [run for passage in split_passages(text, near=near) for run in split_runs(passage)]
     found = [(run, index) for run in runs if (index := find_unit(run, start, end)) is not None]
-    return max(found, key=lambda one: len(one[0]), default=None)
+    return max(found, key=lambda one: (one[1], len(one[0])), default=None)  # A set-up comes before its pun.
 
 
-class PunGlossProcessor(TropesProcessor):
+class PunGlossProcessor(SenseProcessor):
     """Prepares (pun, gloss) pairs for `PunGlossForPunInterpretation`.
 
-    Its lexicon counts what the training puns meant: see `memory`.
+    Its lexicon counts what the training puns meant: see `memory`. Under `IDIOMS` it may have glosses of idioms.
     """
+
+    @property
+    def idioms(self) -> Mapping[str, str]:
+        """What each idiom means."""
+        return self.lexicon.get(IDIOMS, {})
+
+    def inventory(self, wordnet: Any = None) -> SenseInventory:
+        """Return the senses of WordNet, or those of the sense index if no folder is named and none can be had."""
+        try:
+            return shared_inventory(load_wordnet(wordnet))
+        except WordNetNotFoundError as error:
+            if wordnet or os.environ.get("WNSEARCHDIR"):
+                raise
+            _tell_once(str(error))
+            return shared_inventory(self.index)
 
     def __call__(
         self,
@@ -102,7 +125,7 @@ class PunGlossProcessor(TropesProcessor):
         pairs = []
         for one in candidates:
             word = self.tokens_of([f" {one.word}"])
-            gloss = f"{one.name} ({_POS_NAMES[one.lemma.synset().pos()]}): {one.gloss}"
+            gloss = f"{one.name} ({_POS_NAMES[one.entry.pos]}): {one.gloss}"
             gloss_tokens = self.tokens_of([f" {piece}" for piece in gloss.split()])[:_GLOSS_TOKENS]
             text = before + word + after
             pairs.append(Pair([*text, *gloss_tokens, last], len(text), range(len(before), len(before) + len(word))))
@@ -124,7 +147,7 @@ class PunGlossProcessor(TropesProcessor):
         }
 
     def _look_up(self, text: str, word: str | None, wordnet: Any) -> tuple[list[Unit], int, list[Candidate]]:
-        inventory = shared_inventory(load_wordnet(wordnet))
+        inventory = self.inventory(wordnet)
         known = [(unit.start, unit.end) for unit in read_units(text) if inventory.bases(unit.key)]
         spans = known[-1:] if word is None else [find_word(text, word)]
         context = pun_context(text, *spans[0]) if spans else None
@@ -133,3 +156,8 @@ class PunGlossProcessor(TropesProcessor):
                 f"WordNet has no sense of {word or text[:60]!r}. The pipeline also tries words that sound alike."
             )
         return (*context, candidates)
+
+
+@cache
+def _tell_once(cause: str) -> None:
+    logger.warning("The senses of puns have short labels instead of definitions. %s", cause)

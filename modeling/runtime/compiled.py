@@ -111,9 +111,7 @@ def run_layers(
         The states after the last layer, and those that enter the layer number `tap`.
     """
     if hidden.shape != (sum(lengths), layers[0].pointers.width):
-        raise ValueError(
-            f"States of the shape {tuple(hidden.shape)} do not fit these layers and {sum(lengths)} tokens."
-        )
+        raise ValueError(f"States of shape {tuple(hidden.shape)} do not fit these layers and {sum(lengths)} tokens.")
     hidden = hidden.to("cpu", torch.float32).contiguous()
     tapped = torch.empty_like(hidden) if tap is not None and 0 <= tap < len(layers) else None
     structures = (_Layer * len(layers))(*(layer.pointers for layer in layers))

@@ -105,9 +105,9 @@ class Document:
             yield passage
 
     def to_json(self) -> Json:
-        """Return the number of `words`, and the `metaphors` and `puns`."""
-        metaphors, puns = [one.to_json() for one in self.metaphors], [one.to_json() for one in self.puns]
-        return {"words": self.word_count, "metaphors": metaphors, "puns": puns}
+        """Return the number of `words`, and the `metaphors`, `puns` and `possible_puns`."""
+        findings = {"metaphors": self.metaphors, "puns": self.puns, "possible_puns": self.possible_puns}
+        return {"words": self.word_count} | {name: [one.to_json() for one in own] for name, own in findings.items()}
 
 
 def as_document(text: str | Document) -> Document:

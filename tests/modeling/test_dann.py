@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 from transformers import AutoModel, pipeline
 
 from tropes.lexicon.phonemes import pronounce
+from tropes.pun.pipeline import _Verdict
+from tropes.text.document import Document
 
 
 @pytest.fixture(scope="module")
@@ -86,6 +88,48 @@ def test_threshold_zero_gives_each_passage_a_word_and_assume_pun_gives_one(locat
     assert len(found) == 3
     assert locator(text, threshold=1.0) == []
     assert locator(text, threshold=1.0, assume_pun=True) == [max(found, key=lambda finding: finding["score"])]
+
+
+def scored(locator, monkeypatch, scores, text, **options):
+    """Annotate a text as if each run had the score of its best listed word, and were located there."""
+
+    def forward(pieces):
+        for units in (piece.run.units for piece in pieces):
+            word = max(units, key=lambda unit: scores.get(unit.form, 0))
+            yield _Verdict(scores.get(word.form, 0), word, units[0].start, units[-1].end, [], [])
+
+    monkeypatch.setattr(locator, "_forward", forward)
+    monkeypatch.setattr(locator.model.config, "threshold", 0.8)
+    monkeypatch.setattr(locator.model.config, "possible_threshold", 0.4)
+    locator.annotate([document := Document(text)], **options)
+    return [[pun.word for pun in own] for own in (document.puns, document.possible_puns)]
+
+
+def test_a_line_holds_several_puns_and_near_misses_are_possible_ones(locator, monkeypatch):
+    scores, text = (
+        {"point": 0.9, "hook": 0.85, "sank": 0.5, "boat": 0.3},
+        "I see the point. Mind the hook. It all sank.",
+    )
+
+    assert scored(locator, monkeypatch, scores, f"{text} What a boat.") == [["point", "hook"], ["sank"]]
+    assert scored(locator, monkeypatch, scores, text, threshold=0.87) == [["point"], ["hook", "sank"]]
+    assert scored(locator, monkeypatch, scores, text, threshold=0.45) == [["point", "hook", "sank"], []]
+
+
+def test_a_long_text_has_few_possible_puns_and_they_are_the_likeliest(locator, monkeypatch):
+    text = "It all sank.\n" * 50 + "Mind the hook.\nI see the point."
+
+    puns, possible = scored(locator, monkeypatch, {"point": 0.9, "hook": 0.7, "sank": 0.5}, text)
+
+    assert (puns, possible) == (["point"], ["sank"] * 10 + ["hook"])
+
+
+def test_a_refined_model_attends_over_every_pronunciation(locator, monkeypatch):
+    assert locator.processor.phonemes("bass") == ["B", "AE", "S"]
+
+    monkeypatch.setitem(locator.processor.lexicon, "every_pronunciation", True)
+
+    assert locator.processor.phonemes("bass") == ["B", "AE", "S", "EY"]
 
 
 def test_split_words_give_the_index_of_the_same_word(locator):

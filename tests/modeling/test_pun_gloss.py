@@ -44,13 +44,46 @@ def test_candidates_cover_inflections_parts_of_speech_and_phrases(tiny_wordnet):
 
 
 def test_soundalikes_come_nearest_first():
-    index = SoundIndex({"needed", "seeded", "kneaded", "orange", "sheep"}.__contains__)
+    index = SoundIndex(["needed", "seeded", "kneaded", "orange", "sheep"])
 
     near = index.nearest("kneaded", count=5, max_cost=1.2)
 
     assert [one.word for one in near] == ["needed", "seeded"]
     assert [one.distance for one in index.nearest("knead", count=1, max_cost=9)] == [1.5]
     assert index.nearest("sheepishly", count=1, max_cost=2)[0][:3] == ("sheep", 3.0, 0.0)
+
+
+def test_every_pronunciation_of_a_word_is_heard():
+    near = SoundIndex(["base", "basque"]).nearest("bass", count=1, max_cost=1)
+
+    assert [(one.word, one.distance) for one in near] == [("base", 0)]
+    assert SoundIndex(["lead"]).nearest("leed", count=1, max_cost=0)[0].word == "lead"
+    assert SoundIndex(["lead"]).nearest("led", count=1, max_cost=0)[0].word == "lead"
+
+
+def test_a_word_is_heard_as_two():
+    index = SoundIndex(["let", "us", "lot", "is", "plan", "it"])
+
+    assert index.nearest_pairs("planet", count=5, max_cost=0.5)[0].word == "plan it"
+    assert index.nearest_pairs("orange", count=5, max_cost=1) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "index", "expected"),
+    [
+        ("he missed the boat", 3, ["miss the boat"]),
+        ("we are all in the very same boat", 7, ["in the same boat"]),
+        ("the boat that he will never ever again miss", 1, []),
+        ("he missed boats", 2, ["miss the boat"]),
+        ("a hook on a wall", 1, []),
+    ],
+)
+def test_an_idiom_is_a_sense_of_its_words(tiny_wordnet, text, index, expected):
+    inventory, units = SenseInventory(wordnet.load_wordnet(tiny_wordnet)), read_units(text)
+    inventory.bases = lambda word: {"missed": [("miss", "v")], "boats": [("boat", "n")]}.get(word, [])
+    idioms = dict.fromkeys(["miss the boat", "in the same boat", "on the hook"], "a gloss")
+
+    assert [one.name for one in inventory.idiom_senses(units, index, units[index].key, idioms)] == expected
 
 
 def test_a_training_pun_does_not_recall_its_own_answer():
@@ -149,14 +182,13 @@ def test_the_papers_method_takes_the_two_best_first_token_scores(tmp_path, tiny_
     assert output.loss.item() == pytest.approx(-torch.cat([yes[:2], 1 - yes[2:]]).log().mean().item())
 
 
-def test_without_wordnet_puns_are_still_found_and_the_user_is_told_once(
-    no_wordnet, tiny_dann, tiny_pun_gloss, monkeypatch
-):
-    warnings = []
-    monkeypatch.setattr("tropes.analysis.logger.warning", lambda *parts: warnings.append(parts))
+def test_without_wordnet_puns_get_the_senses_of_the_index(no_wordnet, tiny_dann, tiny_pun_gloss, tiny_index):
     analyzer = tropes.Analyzer(pun_model=tiny_dann, gloss_model=tiny_pun_gloss)
+    analyzer.gloss_pipeline.processor.own_index = tiny_index
 
-    (result,) = analyzer(["The point.\nThe hook."], find="puns", pun_threshold=0.0)
+    (pun,) = analyzer("Point!", find="puns", pun_threshold=0.0)["puns"]
+    on_sound = analyzer.gloss_pipeline({"text": "The boat was on sale.", "word": "sale"})
 
-    assert [(pun["kind"], pun["senses"]) for pun in result["puns"]] == [(None, [])] * 2
-    assert len(warnings) == 1
+    assert len(pun["senses"]) == 2
+    assert all(one["gloss"] == tiny_index.label(tiny_index.find(one["sense_key"])) for one in pun["senses"])
+    assert [sense["lemma"] for sense in on_sound["senses"]] == ["sale", "sail"]

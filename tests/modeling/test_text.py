@@ -147,16 +147,27 @@ def test_every_word_of_a_text_is_in_a_run_at_its_own_offsets(text):
 def test_listed_jokes_are_separate_passages_but_a_question_keeps_its_answer():
     text = "One joke.\nanother joke!\nwhy so?\nBecause it is\nwrapped.\n\nThe last"
 
-    assert passages(text) == [["one joke ."], ["another joke ."], ["why so ? because it is wrapped ."], ["the last"]]
+    assert passages(text) == [
+        ["one joke ."],
+        ["another joke ."],
+        ["why so ? because it is wrapped .", "because it is wrapped ."],
+        ["the last"],
+    ]
 
 
 def test_a_long_passage_is_judged_by_sentences_and_short_pairs():
     long = " ".join(["word"] * 30) + "."
 
-    (runs,) = passages(f"{long} Why so? Just so. {long}")
+    (runs,) = passages(f"{long} Why is it so? It just is. {long}")
 
+    assert sorted(runs, key=len)[:3] == ["it just is .", "why is it so ?", "why is it so ? it just is ."]
     assert len(runs) == 5
-    assert "why so ? just so ." in runs
+
+
+def test_a_joke_is_read_as_it_is_alone_whatever_stands_beside_it():
+    joke, dull = "I sell boats. Business is sinking.", "The shop opens at nine."
+
+    assert set(*passages(joke)) < set(*passages(f"{dull} {joke} {dull}"))
 
 
 def test_a_repeated_word_means_its_later_occurrence():

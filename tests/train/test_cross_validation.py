@@ -4,8 +4,10 @@ import json
 import nltk
 import pytest
 import tiny_corpora
+import torch
 from transformers import pipeline
 
+from tropes.core.delta import DELTA_FILE, LowRank, read_delta, write_delta
 from tropes.eval.results_file import read_results
 from tropes.eval.scoring.dispatch import evaluate_model
 from tropes.eval.semeval import read_semeval
@@ -13,11 +15,15 @@ from tropes.pun_text import read_units
 from tropes.train.engine.cross_validation import plan_folds
 from tropes.train.engine.recipe import load_recipe
 from tropes.train.pun import run as dann
+from tropes.train.pun.averaging import average_deltas
 from tropes.train.pun.data import PunText, read_prose, without_repeats, written_pairs
 from tropes.train.pun.results import _each_fold
 from tropes.train.pun.scoring import prose_threshold
 from tropes.train.pun_senses import run as pun_gloss
+from tropes.train.pun_senses.hidden import Hearing, fit_weights
+from tropes.train.written import written_lines, written_puns
 
+PARTS = ("training", "tuning", "scoring")
 QUICK = {"lora_rank": 2, "precision": "fp32", "frozen_layers": 0}
 
 
@@ -29,8 +35,14 @@ def corpora(tmp_path, tiny_wordnet, monkeypatch):
     return tiny_corpora.make_vua20(tmp_path / "data")
 
 
-def test_dann_saves_each_fold_as_it_ends_and_resumes(tmp_path, corpora, tiny_encoder, monkeypatch):
-    monkeypatch.setattr(dann, "written_pairs", lambda: written_pairs()[:5])
+@pytest.fixture
+def few_written(monkeypatch):
+    monkeypatch.setattr(dann, "written_puns", lambda part: written_puns(part)[:10])
+    monkeypatch.setattr(dann, "written_prose", list)
+    monkeypatch.setattr("tropes.train.pun.data.written_lines", lambda: written_lines()[:5])
+
+
+def test_dann_saves_each_fold_as_it_ends_and_resumes(tmp_path, corpora, tiny_encoder, few_written):
     few = dict.fromkeys(("written_pairs", "near_misses", "prose", "hard_prose", "dev_prose", "fold_prose"), 2)
     data = few | {"unseen_folds": 1, "gloss_encoder": str(tiny_encoder), "language_model": str(tiny_encoder)}
     recipe = load_recipe(
@@ -50,6 +62,57 @@ def test_dann_saves_each_fold_as_it_ends_and_resumes(tmp_path, corpora, tiny_enc
     assert read_results(run / "results")["semeval"]["location"]["homographic"] == scores["location"]["homographic"]
     assert locator.model.config.threshold == outcome["threshold"]
     assert list(locator.processor.senses("sank")) == ["sink%2:35:00::", "sink%2:35:01::"]
+
+
+def test_the_model_that_ships_may_be_the_mean_of_some_folds(tmp_path, corpora, tiny_encoder, few_written):
+    few = dict.fromkeys(
+        ("written_pairs", "near_misses", "prose", "swapped", "dev_prose", "fold_prose", "test_prose"), 2
+    )
+    data = few | {"folds": 4, "unseen_folds": 0, "hard_prose": 0, "neighbour_share": 0.5, "average_folds": True}
+    data |= {"gloss_encoder": str(tiny_encoder), "language_model": str(tiny_encoder), "warm_up_epochs": 1}
+    recipe = load_recipe("dann", encoder=str(tiny_encoder), **QUICK, epochs=1, batch_tokens=2000, data=data)
+    run = tmp_path / "run"
+
+    with pytest.raises(ValueError, match="Run folds-0-1, folds-2-3 first"):
+        dann.train(recipe, corpora, run, only=["final"])
+    dann.train(recipe, corpora, run)
+
+    members = [read_delta(path)[0]["classifier.weight"] for path in run.glob(f"members/*/{DELTA_FILE}")]
+    model, scores = pipeline("pun-location", model=str(run)).model, evaluate_model(str(run), data=corpora)
+    assert not torch.equal(*members)
+    assert torch.allclose(model.classifier.weight, sum(members) / 2)
+    assert 0 < model.config.possible_threshold <= model.config.threshold
+    assert model.processor.phonemes("bass")[-1] == "EY"
+    assert "4 of the ten folds" in scores["note"]
+    published = read_results(run / "results")["semeval"]["location"]["homographic"]
+    assert scores["location"]["homographic"] == pytest.approx(published, abs=1e-6)
+
+
+def test_the_mean_of_low_rank_updates_keeps_what_they_share_at_no_cost_in_rank(tmp_path):
+    torch.manual_seed(0)
+    ups, downs = torch.randn(3, 2, 12), torch.randn(3, 2, 20)
+    members = [tmp_path / "1", tmp_path / "2"]
+    for own, folder in enumerate(members, start=1):
+        folder.mkdir()
+        update = LowRank(ups[[0, own]].flatten(0, 1), downs[[0, own]].flatten(0, 1))
+        write_delta(folder, heads={}, updates={"encoder.weight": update})
+
+    average_deltas(members, tmp_path / "mean", rank=6)
+
+    up, down = read_delta(tmp_path / "mean" / DELTA_FILE)[1]["encoder.weight"]
+    shared, first, second = ups.mT @ downs
+    assert len(up) == 6
+    assert torch.allclose(up.T @ down, shared + (first + second) / 2, atol=0.1)
+
+
+def test_cues_get_the_weights_that_tell_hidden_words_from_none():
+    def hearing(is_near):
+        cues = {"": {"none": 1}, "near": {"cost": 0.2 if is_near else 1.2}, "far": {"cost": 2}}
+        return Hearing(cues, ["near" if is_near else ""])
+
+    weights = fit_weights([hearing(True), hearing(False), Hearing({"": {"none": 1}}, [])])
+
+    assert 1.2 * weights["cost"] < weights["none"] < 0.2 * weights["cost"]
 
 
 def test_pun_gloss_folds_remember_their_training_puns_alone(tmp_path, corpora, tiny_encoder, monkeypatch):
@@ -128,5 +191,17 @@ def test_a_written_pun_that_retells_a_corpus_text_is_dropped():
 def test_no_written_pun_retells_the_corpus(data):
     corpus = [PunText.from_row(row) for row in read_semeval(data)["detection"]]
     pairs = written_pairs()
+    for part in PARTS:
+        pairs += [(PunText.from_span(*one[:3]), None) for one in written_puns(part)]
+    held_apart = {PunText.from_span(*one[:3]).pun_stem for part in PARTS[1:] for one in written_puns(part)}
 
-    assert len(without_repeats(pairs, corpus)) == len(pairs) > 1000
+    assert len(without_repeats(pairs, corpus)) == len(pairs) >= 6000
+    assert not held_apart & {text.pun_stem for text in corpus}
+
+
+def test_no_part_of_the_written_puns_plays_on_a_word_of_another():
+    stems = [{PunText.from_span(*one[:3]).pun_stem for one in written_puns(part)} for part in PARTS]
+    stems[0] |= {pun.pun_stem for pun, _ in written_pairs()}
+
+    assert len(set.union(*stems)) == sum(map(len, stems))
+    assert min(len(written_puns(part)) for part in PARTS) >= 600

@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,6 +42,10 @@ class PunData:
     dev_share: float = 0.1
     gloss_encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     language_model: str = "FacebookAI/roberta-base"
+    fiction: int = 0
+    swapped: int = 0
+    neighbour_share: float = 0.0
+    average_folds: bool = False
 
 
 class PunText(NamedTuple):
@@ -85,12 +89,24 @@ def row_span(row: Row) -> tuple[str, int, int]:
 
 
 def written_pairs() -> list[tuple[PunText, PunText]]:
-    """The same as the pun models read them."""
+    """The written pairs that are for training, as the pun models read them."""
     pairs = []
     for marked, look_alike in written_lines():
         start, end = (mark.start() for mark in re.finditer(r"\*", marked))
         pairs.append((PunText.from_span(marked.replace("*", ""), start, end - 1), PunText(read_units(look_alike))))
     return pairs
+
+
+def beside(texts: Sequence[PunText], neighbour: Sequence[Unit], *, comes_first: bool) -> list[PunText]:
+    """Put the same unrelated sentence before or after each text."""
+
+    def closed(units: Sequence[Unit]) -> list[Unit]:
+        return [*units] if units[-1].form in (".", "?") else [*units, Unit(".", 0, 0)]
+
+    before, after = (closed(neighbour), []) if comes_first else ([], closed(neighbour))
+    return [
+        PunText([*before, *closed(units), *after], pun if pun == NO_PUN else pun + len(before)) for units, pun in texts
+    ]
 
 
 def without_repeats(
@@ -101,11 +117,18 @@ def without_repeats(
     A retelling shares the pun word and one more content word, or else half of the content words.
     """
     others = [(text.pun_stem, _content_stems(text)) for text in corpus]
+    having = defaultdict(list)
+    for number, (_, stems) in enumerate(others):
+        for one in stems:
+            having[one].append(number)
     kept = []
     for pun, look_alike in pairs:
         own, word = _content_stems(pun), pun.pun_stem
+        shared = Counter(number for one in own for number in having[one])
         if not any(
-            len(own & stems) >= (2 if word == other else max(3, len(own | stems) / 2)) for other, stems in others
+            count >= (2 if word == others[number][0] else max(3, len(own | others[number][1]) / 2))
+            for number, count in shared.items()
+            if count > 1
         ):
             kept.append((pun, look_alike))
     return kept

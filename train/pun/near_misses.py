@@ -3,6 +3,8 @@
 import random
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from itertools import cycle
+from typing import Any
 
 import torch
 from transformers import AutoModelForMaskedLM
@@ -11,13 +13,18 @@ from tropes.core.hub_files import load_base_tokenizer, quiet_loading
 from tropes.core.processing import TropesProcessor
 from tropes.lexicon.inflection import stem
 from tropes.lexicon.phonemes import dictionary
+from tropes.lexicon.sounds import SoundIndex
 from tropes.pun_text import Unit, spell_units
 from tropes.runtime.batching import map_batches
 from tropes.runtime.devices import has_fast_bf16
+from tropes.runtime.tuned_encoder import tune_encoder, with_modules
 from tropes.text.function_words import is_content_word
 
 _PROPOSALS = 40
 _CHOSEN_AMONG = 3
+_ALIKE = 0.6
+_AUDIBLE = 1.0
+"""A word that sounds nearer than this to the pun word may be the same pun again."""
 
 
 def propose_replacements(
@@ -32,7 +39,10 @@ def propose_replacements(
     mask = processor.tokenizer.mask_token_id
     with quiet_loading():
         model = AutoModelForMaskedLM.from_pretrained(language_model)
-    model.to(device, torch.bfloat16 if has_fast_bf16(device) else torch.float32)
+    if device.type == "cpu":
+        model = with_modules(model, **{model.base_model_prefix: tune_encoder(model.base_model, processor.tokenizer)})
+    else:
+        model.to(device, torch.bfloat16 if has_fast_bf16(device) else torch.float32)
     masked = [processor.tokenize(spell_units(units)) for units, _ in puns]
     for tokens, (_, index) in zip(masked, puns, strict=True):
         tokens[index] = (mask,)
@@ -55,12 +65,39 @@ def propose_replacements(
     return replacements
 
 
-def _is_plain(word: str, units: Sequence[Unit], pun: str) -> bool:
+def swap_words(puns: Sequence[tuple[Sequence[Unit], int]], *, wordnet: Any) -> list[str]:
+    """Return by turns a synonym, a sound-alike and a random word for the pun words, or else an empty string.
+
+    They teach that an odd word is not yet a pun. The last two are other texts' pun words, so that no word gives
+    the label away.
+    """
+    words = sorted({units[index].key for units, index in puns if units[index].key in dictionary()})
+    sounds, rng = SoundIndex(words), random.Random(0)
+
+    def synonyms(word: str) -> list[str]:
+        return [name for lemma in wordnet.lemmas(word)[:2] for name in lemma.synset().lemma_names()]
+
+    def sound_alikes(word: str) -> list[str]:
+        return [one.word for one in sounds.nearest(word, count=8, max_cost=3) if one.distance >= _AUDIBLE]
+
+    def with_its_ending(word: str) -> list[str]:
+        return [other for other in words if other[-2:] == word[-2:]]
+
+    swaps = []
+    for (units, index), propose in zip(puns, cycle([synonyms, sound_alikes, with_its_ending])):
+        pun = units[index].key
+        likeness = 0.9 if propose is sound_alikes else _ALIKE
+        plain = [word for word in propose(pun) if _is_plain(word, units, pun, likeness=likeness)]
+        swaps.append(rng.choice(plain) if plain else "")
+    return swaps
+
+
+def _is_plain(word: str, units: Sequence[Unit], pun: str, *, likeness: float = _ALIKE) -> bool:
     # A word spelt like the pun word is often the pun again, or the hidden word with the pun still audible.
     return (
         len(word) > 2
         and word in dictionary()
         and is_content_word(word)
         and stem(word) not in {stem(unit.key) for unit in units}
-        and SequenceMatcher(None, word, pun).ratio() < 0.6
+        and SequenceMatcher(None, word, pun).ratio() < likeness
     )

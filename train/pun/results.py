@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from tropes.eval.scoring.puns import save_answers, score_part
-from tropes.eval.semeval import FOLDS, Row, read_semeval
+from tropes.eval.semeval import Row, read_semeval
 from tropes.train.engine.calibration import best_threshold
 from tropes.train.engine.cross_validation import Part, count_folds
 from tropes.train.pun.scoring import FalsePuns
@@ -44,8 +44,7 @@ def write_results(
         located = located_words(usual)
         for subtask, given in (("detection", called), ("location", located)):
             results[subtask] = score_part(data, subtask, given, asked=given)
-            if len(folds) == FOLDS:
-                save_answers(output / "results", data, subtask, given)
+            save_answers(output / "results", data, subtask, given)
         shipped = [fold._replace(threshold=part["threshold"]) for part in usual for fold in _each_fold(part, rows)]
         results["at_shipped_rule"] = _shares_called(shipped, rows)
         results["at_best_threshold"] = _shares_called(folds, rows)

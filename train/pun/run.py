@@ -1,4 +1,4 @@
-"""`tropes train dann`: a warm-up without the corpus, then each fold, then the model that ships."""
+"""`tropes train dann`: a warm-up without the corpus, then each fold and the model that ships."""
 
 import logging
 import random
@@ -19,25 +19,40 @@ from tropes.pun.configuration import NO_PUN
 from tropes.pun.modeling import DannForPunLocation
 from tropes.pun.processing import DannProcessor
 from tropes.pun_text import Unit, read_units, split_passages, split_runs
-from tropes.train.engine.adapters import start_model
+from tropes.train.engine.adapters import copy_model, saves_delta, start_model
 from tropes.train.engine.calibration import best_threshold
 from tropes.train.engine.cross_validation import HeldOut, cross_validate, plan_folds
 from tropes.train.engine.fast_encoder import FrozenStates
 from tropes.train.engine.loop import fit, processes
 from tropes.train.engine.outcome import Outcome
 from tropes.train.engine.recipe import Recipe, section
-from tropes.train.engine.run_folder import RunRecord, once, prepare_model, run_once, update_config
-from tropes.train.pun.data import Passage, PunData, PunText, read_prose, take_sentences, without_repeats, written_pairs
-from tropes.train.pun.near_misses import propose_replacements
+from tropes.train.engine.run_folder import RunRecord, once, prepare_model, read_json, run_once, update_config
+from tropes.train.pun.averaging import average_deltas
+from tropes.train.pun.data import (
+    Passage,
+    PunData,
+    PunText,
+    beside,
+    read_prose,
+    take_sentences,
+    without_repeats,
+    written_pairs,
+)
+from tropes.train.pun.fiction import read_fiction
+from tropes.train.pun.near_misses import propose_replacements, swap_words
 from tropes.train.pun.results import LocationPart, write_results
 from tropes.train.pun.scoring import Judge, prose_threshold
 from tropes.train.pun.sense_table import SenseLexicon, build_sense_table
 from tropes.train.pun.task import DannTask, Source
+from tropes.train.written import written_prose, written_puns
 
 logger = logging.getLogger(__name__)
 
 _JOKE_UNITS = 28
 _ENOUGH_DEV_TEXTS = 20
+_NEIGHBOUR_UNITS = 12
+_AVERAGE_RANK = 2.5
+"""Times `lora_rank`. A single model has twice that, with its warm-up."""
 
 
 def train(recipe: Recipe, data: Path, output: Path, *, only: Sequence[str] = ()) -> RunRecord:
@@ -47,6 +62,8 @@ def train(recipe: Recipe, data: Path, output: Path, *, only: Sequence[str] = ())
         rows = read_labelled_puns(data)
         texts = [PunText.from_span(row["text"], row["start"], row["end"]) for row in rows]
         return run_once(output, recipe, partial(_fit_own, recipe, settings, texts, output), data=data, rows=rows)
+    if settings.average_folds and not (settings.folds and settings.warm_up_epochs and saves_delta(recipe)):
+        raise ValueError("The recipe's data.average_folds needs data.folds, data.warm_up_epochs and low-rank updates.")
     run = _Run(recipe, settings, data, output)
     plan = plan_folds(folds=settings.folds, unseen_folds=settings.unseen_folds)
     results = partial(write_results, output, data)
@@ -73,7 +90,8 @@ def start_dann(recipe: Recipe, settings: PunData, output: Path, texts: Sequence[
             save_file({"vectors": vectors}, table)
         return lexicon
 
-    model.processor = DannProcessor(model.processor.tokenizer, {**once(table.with_suffix(".json"), build)})
+    lexicon = once(table.with_suffix(".json"), build)
+    model.processor = DannProcessor(model.processor.tokenizer, {**lexicon, "every_pronunciation": True})
     model.sense_table.fill(load_file(table)["vectors"])
     model.config.num_synsets = len(model.sense_table.values)
     return model
@@ -106,6 +124,7 @@ class _Run:
         self.texts = {row["id"]: PunText.from_row(row) for row in self.rows}
         self.prepared = output / "prepared"
         self.frozen_states: FrozenStates = {}
+        self.fiction = read_fiction() if settings.fiction else []  # If it is missing, the user hears so at once.
 
     def test_folds(self, held_out: HeldOut, folder: Path) -> LocationPart:
         """Train on the other folds, answer for these and their near misses, and set a threshold on dev prose."""
@@ -116,25 +135,42 @@ class _Run:
         if held_out.column != "fold":
             taught = {pun.pun_stem for pun, _ in self.written}
             return part | {"written_word": [row["id"] for row in test if self.texts[row["id"]].pun_stem in taught]}
+        if self.settings.average_folds and processes().is_main_process:
+            copy_model(folder, self.output / "members" / held_out.name)
         keys = [row["id"] for row in test if self.replacements.get(row["id"])]
         part["near_misses"] = dict(zip(keys, judge.score_texts(self._near_misses(test)), strict=True))
         return part | {"threshold": self._threshold(judge, self.settings.fold_prose, turn=held_out.folds[0] // 2)}
 
     def train_final(self, folder: Path) -> LocationPart:
-        """Train on every fold, and set the threshold on dev prose."""
-        outcome = self._fit(self.rows, folder, seed=self.recipe.seed)
+        """Train on every fold or average the folds' models, and set the thresholds on dev prose and tuning pairs."""
+        is_mean = self.settings.average_folds
+        outcome = self._average(folder) if is_mean else self._fit(self.rows, folder, seed=self.recipe.seed)
         judge = Judge(folder)
         threshold = outcome["threshold"] = self._threshold(judge, self.settings.dev_prose, turn=0)
         prose = judge.read_prose(take_sentences(self.prose["test"], self.settings.test_prose))
-        update_config(folder, threshold=threshold)
+        possible = judge.joke_threshold(written_puns("tuning"))
+        update_config(folder, threshold=threshold, possible_threshold=min(possible, threshold))
         return {"outcome": outcome, "threshold": threshold, "prose": prose}
+
+    def _average(self, folder: Path) -> Outcome:
+        parts = [
+            self.output / "parts" / f"{one.name}.json" for one in plan_folds(folds=self.settings.folds, unseen_folds=0)
+        ]
+        if left := [path.stem for path in parts if not path.exists()]:
+            raise ValueError(f"The final model is the mean of the folds' models. Run {', '.join(left)} first.")
+        if processes().is_main_process:
+            members = [self.output / "members" / path.stem for path in parts]
+            average_deltas(members, folder, rank=int(_AVERAGE_RANK * self.recipe.lora_rank))
+        processes().wait_for_everyone()
+        return read_json(parts[0])["outcome"]
 
     def _fit(self, rows: Sequence[Row], folder: Path, *, seed: int) -> Outcome:
         settings = self.settings
         sources = [
             Source.of([self.texts[row["id"]] for row in rows]),
             Source.of(self._near_misses(rows), settings.near_misses),
-            Source(self.written, settings.written_pairs),
+            Source(self.written_in_context, settings.written_pairs),
+            Source.of(self.written_plain, settings.written_pairs // 4),
             Source.of(self.prose_texts, settings.prose),
             Source.of(self.hard_prose, settings.hard_prose),
         ]
@@ -152,20 +188,45 @@ class _Run:
     def _near_misses(self, rows: Sequence[Row]) -> list[PunText]:
         return [self.texts[row["id"]].replaced(word) for row in rows if (word := self.replacements.get(row["id"]))]
 
+    def _propose(self, puns: Sequence[PunText]) -> list[str]:
+        return propose_replacements(puns, language_model=self.settings.language_model, device=processes().device)
+
     @cached_property
     def replacements(self) -> dict[str, str]:
         def propose() -> dict[str, str]:
             puns = {key: text for key, text in self.texts.items() if text.pun != NO_PUN}
-            words = propose_replacements(
-                list(puns.values()), language_model=self.settings.language_model, device=processes().device
-            )
-            return dict(zip(puns, words, strict=True))
+            return dict(zip(puns, self._propose(list(puns.values())), strict=True))
 
         return once(self.prepared / "near_misses.json", propose)
 
     @cached_property
     def written(self) -> list[tuple[PunText, PunText]]:
         return without_repeats(written_pairs(), list(self.texts.values()))
+
+    @cached_property
+    def written_in_context(self) -> list[Sequence[PunText]]:
+        """The written pairs, some of them beside an unrelated sentence, which must not change their labels."""
+        rng = random.Random(0)
+        plain = [*(look_alike for _, look_alike in self.written), *self.prose_texts]
+        short = [text.units for text in plain if len(text.units) <= _NEIGHBOUR_UNITS]
+        return [
+            beside(pair, rng.choice(short), comes_first=rng.random() < 0.5)
+            if rng.random() < self.settings.neighbour_share
+            else pair
+            for pair in self.written
+        ]
+
+    @cached_property
+    def written_plain(self) -> list[PunText]:
+        return [PunText(read_units(text)) for text in written_prose()]
+
+    @cached_property
+    def swapped(self) -> list[PunText]:
+        """Near misses of the written puns, enough for the warm-up."""
+        count = min(2 * self.settings.swapped * self.settings.warm_up_epochs, len(self.written))
+        puns = [pun for pun, _ in random.Random(0).sample(self.written, count)]
+        words = swap_words(puns, wordnet=load_wordnet()) if puns else []
+        return [pun.replaced(word) for pun, word in zip(puns, words, strict=True) if word]
 
     @cached_property
     def prose(self) -> dict[str, list[Passage]]:
@@ -189,7 +250,12 @@ class _Run:
         if not self.settings.warm_up_epochs:
             return self.recipe.start_from
         recipe = replace(self.recipe, epochs=self.settings.warm_up_epochs)
-        sources = [Source(self.written, len(self.written)), Source.of(self.prose_texts, 3 * self.settings.prose)]
+        sources = [
+            Source(self.written_in_context, len(self.written)),
+            Source.of(self.written_plain),
+            Source.of(self.swapped, self.settings.swapped),
+            Source.of(self.prose_texts, 3 * self.settings.prose),
+        ]
         return prepare_model(self.prepared / "warm-up", partial(self._train, recipe, sources))
 
     @cached_property
@@ -200,6 +266,7 @@ class _Run:
 
         def mine() -> list[str]:
             texts = [text for text in self.prose_texts if len(text.units) <= _JOKE_UNITS][: self.settings.mined_prose]
+            texts += random.Random(0).sample(self.fiction, min(self.settings.fiction, len(self.fiction)))
             ranked = sorted(zip(Judge(self.warmed_up).score_texts(texts), texts, strict=True), reverse=True)
             return [text.as_text() for _, text in ranked[: self.settings.hard_prose * self.recipe.epochs]]
 

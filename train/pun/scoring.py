@@ -6,8 +6,10 @@ from typing import TypedDict
 
 from tropes.core.loading import load_pipeline
 from tropes.eval.semeval import Row
+from tropes.train.engine.calibration import best_threshold
 from tropes.train.engine.loop import processes
 from tropes.train.pun.data import Passage, PunText
+from tropes.train.written import WrittenPun
 
 _LOWEST_THRESHOLD = 0.5
 
@@ -38,6 +40,11 @@ class Judge:
         """Return each text's chance of holding a pun."""
         found = self.pipeline([text.as_text() for text in texts], assume_pun=True)
         return [best[0]["score"] if best else 0.0 for best in found]
+
+    def joke_threshold(self, pairs: Sequence[WrittenPun]) -> float:
+        """Return the threshold with the best F1 among puns and as many look-alikes."""
+        found = self.pipeline([text for one in pairs for text in (one.text, one.look_alike)], assume_pun=True)
+        return best_threshold([best[0]["score"] for best in found], [1, 0] * len(pairs))[0]
 
     def read_prose(self, passages: Sequence[Passage]) -> FalsePuns:
         """Read half of the passages as paragraphs and half a sentence a line, as users' files are."""

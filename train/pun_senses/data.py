@@ -37,6 +37,7 @@ class GlossData:
     unseen_folds: int = 3
     kind: str = ""
     semcor_words: int = 7000
+    written_puns: int = 0
     semcor_batch_tokens: int = 1500
     matcher: str = "sentence-transformers/all-MiniLM-L6-v2"
     language_model: str = "FacebookAI/roberta-base"
@@ -131,10 +132,12 @@ def pun_examples(processor: Any, puns: Sequence[ExplainedPun]) -> list[Example]:
     for text, evidence, (first, second), logits in puns:
         keys = [candidate.key for candidate in evidence.candidates]
         recalled, pairs_recalled = recall(memory, evidence.word, keys, without=own[text])
+        # A label can name only WordNet's senses, so it says nothing against an idiom or a function word.
+        is_listed = torch.tensor([candidate.entry.is_listed for candidate in evidence.candidates])
         tensors = {
             "features": torch.cat([evidence.features, recalled], dim=-1),
             "pair_features": torch.cat([evidence.pair_features, pairs_recalled], dim=-1),
-            "pair_mask": evidence.pair_mask,
+            "pair_mask": evidence.pair_mask & is_listed[:, None] & is_listed,
         }
         labels = [FIRST_MEANING * (key in first) + SECOND_MEANING * (key in second) for key in keys]
         examples.append(Example(evidence.pairs, labels, tensors if logits is None else tensors | {"logits": logits}))

@@ -18,16 +18,18 @@ from tropes.lexicon.wordnet import load_wordnet
 from tropes.pun_senses.candidates import shared_inventory
 from tropes.pun_senses.modeling import PunGlossForPunInterpretation
 from tropes.pun_senses.pipeline import PunInterpretationPipeline
-from tropes.pun_senses.processing import pun_context
+from tropes.pun_senses.processing import IDIOMS, pun_context
 from tropes.train.engine.adapters import start_model
 from tropes.train.engine.cross_validation import HeldOut, cross_validate, plan_folds
 from tropes.train.engine.loop import fit, processes
 from tropes.train.engine.outcome import Outcome
 from tropes.train.engine.recipe import Recipe, section
-from tropes.train.engine.run_folder import RunRecord, prepare_model, run_once
+from tropes.train.engine.run_folder import RunRecord, once, prepare_model, run_once
 from tropes.train.pun_senses.data import ExplainedPun, GlossData, pun_examples, read_rows, semcor_examples
+from tropes.train.pun_senses.hidden import fit_weights, gather_hearings
 from tropes.train.pun_senses.results import Answer, GlossPart, write_results
 from tropes.train.pun_senses.task import GlossTask
+from tropes.train.written import written_idioms, written_puns
 
 
 def train(recipe: Recipe, data: Path, output: Path, *, only: Sequence[str] = ()) -> RunRecord:
@@ -43,7 +45,7 @@ def train(recipe: Recipe, data: Path, output: Path, *, only: Sequence[str] = ())
 
 
 class _Run:
-    """The parts of a run, and what they share. Nothing that they share has learned from a pun."""
+    """The parts of a run, and what they share. Nothing that they share has learned from the corpus."""
 
     def __init__(self, recipe: Recipe, settings: GlossData, rows: list[Any], output: Path) -> None:
         self.recipe, self.settings, self.rows, self.output = recipe, settings, rows, output
@@ -62,17 +64,24 @@ class _Run:
     def _fit(self, rows: Sequence[Row], folder: Path) -> Outcome:
         puns = [self.puns[row["id"]] for row in rows if row["id"] in self.puns]
         recipe = replace(self.recipe, start_from=self.pretrained)
-        model = self._start(recipe)
+        model = self._with_written_puns(self._start(recipe))
         return fit(GlossTask(model, pun_examples(model.processor, puns)), recipe, folder)
+
+    def _with_written_puns(self, model: Any) -> Any:
+        if self.settings.written_puns:
+            model.config.update({"hidden_weights": self.hidden_weights, "confirms": True})
+            model.processor.lexicon[IDIOMS] = written_idioms()
+        return model
 
     @torch.no_grad()
     def _answer(self, pipeline: PunInterpretationPipeline, rows: Sequence[Row]) -> dict[str, Answer]:
         """Return each pun's two sense keys and its candidates' keys, by the pun word's id."""
         answers = {}
         for row in rows:
-            if pun := self.puns.get(row["id"]):
-                logits = pipeline.score_pairs(pun.evidence.pairs) if pun.logits is None else pun.logits
-                meaning = pipeline.choose(pun.evidence, logits)
+            if not (pun := self.puns.get(row["id"])):
+                continue
+            logits = pipeline.score_pairs(pun.evidence.pairs) if pun.logits is None else pun.logits
+            if (meaning := pipeline.choose(pun.evidence, logits)).senses:
                 senses, candidates = ([one.sense_key for one in own] for own in (meaning.senses, meaning.candidates))
                 answer = Answer(senses=senses, candidates=candidates, kind=meaning.kind)
                 answers[row["word_ids"][row["pun_index"]]] = answer
@@ -105,9 +114,21 @@ class _Run:
         return prepare_model(self.output / "prepared" / "semcor", train)
 
     @cached_property
+    def hidden_weights(self) -> dict[str, float]:
+        """How much each cue says about a hidden word, as the written puns show."""
+
+        def learn() -> dict[str, float]:
+            model = self._start(replace(self.recipe, start_from=self.pretrained))
+            model.config.hidden_weights = {"rule": 1.0}  # With any weights, it takes a coinage's parts together.
+            reader = PunInterpretationPipeline(model, device=processes().device).reader
+            return fit_weights(gather_hearings(reader, written_puns("training"), count=self.settings.written_puns))
+
+        return once(self.output / "prepared" / "hidden_weights.json", learn)
+
+    @cached_property
     def puns(self) -> dict[str, ExplainedPun]:
         """Every row that has two senses to choose, with its evidence."""
-        model = self._start(replace(self.recipe, start_from=self.pretrained))
+        model = self._with_written_puns(self._start(replace(self.recipe, start_from=self.pretrained)))
         is_frozen = (
             self.recipe.frozen_layers >= model.config.encoder_config.num_hidden_layers
             and model.config.decoding == "pair"

@@ -72,6 +72,8 @@ def chart_pun(text: str, meaning: Json, *, wordnet: Any) -> Figure:
 
 
 def _name(key: str, wordnet: Any) -> str:
+    if key.endswith("%"):  # An idiom or a word that WordNet lacks.
+        return key.rstrip("%").replace("_", " ")
     field = wordnet._lexnames[int(key.partition("%")[2].split(":")[1])]
     return key if field.isdigit() else f"{key} ({field})"
 

@@ -1,0 +1,10 @@
+encoder: FacebookAI/roberta-base
+seed: 0
+epochs: 2
+batch_tokens: 320
+learning_rate: 0.0004
+head_learning_rate: 0.0005
+dropout: 0.0
+lora_rank: 16
+lora_scale: 2.0
+frozen_layers: 4
