@@ -23,6 +23,10 @@ TERMS = {
     "novelty": "Ratings of VUA's metaphors (Do Dinh, Wieland and Gurevych 2018). CC BY 4.0.",
     "moh-x": "MOH-X (Mohammad, Shutova and Turney 2016). No licence comes with the file: see its authors' terms.",
     "trofi": "TroFi (Birke and Sarkar 2006). No licence comes with the file: see its authors' terms.",
+    "munch": "MUNCH (Tong et al. 2024). CC BY 4.0. Its sentences are VUA's, for NON-COMMERCIAL use only.",
+    "chainnet": "ChainNet (Maudslay et al. 2024). Its repository states no licence: see its authors' terms.",
+    "wsd": "The corrected all-words test set of Maru et al. (2022). NON-COMMERCIAL use only (CC BY-NC).",
+    "concreteness": "Ratings by Brysbaert, Warriner and Kuperman (2014). No licence comes with the file.",
     "semeval": "SemEval-2017 task 7 (Miller, Hempelmann and Gurevych 2017). CC BY 4.0, in part NON-COMMERCIAL "
     "(CC BY-NC 4.0).",
     "semcor": "SemCor 3.0 (Princeton University; mapped by Rada Mihalcea). Princeton's permissive licence.",

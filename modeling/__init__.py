@@ -13,6 +13,10 @@ from .metaphor.configuration import BasicBertConfig
 from .metaphor.modeling import BasicBertForMetaphorDetection
 from .metaphor.pipeline import MetaphorPipeline
 from .metaphor.processing import BasicBertProcessor
+from .metaphor_senses.configuration import MetaphorSensesConfig
+from .metaphor_senses.modeling import MetaphorSensesForInterpretation
+from .metaphor_senses.pipeline import MetaphorInterpretationPipeline
+from .metaphor_senses.processing import MetaphorSensesProcessor
 from .pun.configuration import DannConfig
 from .pun.modeling import DannForPunLocation
 from .pun.pipeline import PunLocationPipeline
@@ -31,7 +35,11 @@ __all__ = [
     "DannConfig",
     "DannForPunLocation",
     "DannProcessor",
+    "MetaphorInterpretationPipeline",
     "MetaphorPipeline",
+    "MetaphorSensesConfig",
+    "MetaphorSensesForInterpretation",
+    "MetaphorSensesProcessor",
     "PipelineLoadError",
     "PunGlossConfig",
     "PunGlossForPunInterpretation",
@@ -42,7 +50,12 @@ __all__ = [
     "pretrained",
 ]
 
-for _model in (BasicBertForMetaphorDetection, DannForPunLocation, PunGlossForPunInterpretation):
+for _model in (
+    BasicBertForMetaphorDetection,
+    MetaphorSensesForInterpretation,
+    DannForPunLocation,
+    PunGlossForPunInterpretation,
+):
     _config = _model.config_class
     AutoConfig.register(_config.model_type, _config)
     AutoModel.register(_config, _model)

@@ -1,4 +1,4 @@
-"""`tropes.analyze`: the three pipelines over one text."""
+"""`tropes.analyze`: all the pipelines over one text."""
 
 import gc
 import logging
@@ -16,13 +16,15 @@ from .core.pipeline import Progress
 from .lexicon.wordnet import WordNetNotFoundError, fetch_wordnet, load_wordnet
 from .metaphor.own_domains import Domains, OwnDomains, WordVectors, bundled_lexicon, load_scheme
 from .metaphor.pipeline import MetaphorPipeline
+from .metaphor_senses.pipeline import MetaphorInterpretationPipeline
 from .pun.pipeline import PunLocationPipeline
 from .pun_senses.confirming import keep_confirmed
 from .pun_senses.pipeline import PunInterpretationPipeline
 from .runtime.processes import one_thread_if_forked, without_cached
 from .runtime.sharing import WeightPool
 from .text.document import Document, as_document
-from .text.findings import Json
+from .text.findings import Explanation, Json
+from .text.language import foreign_language
 
 logger = logging.getLogger(__name__)
 
@@ -37,13 +39,14 @@ class _Choice(NamedTuple):
 
 
 class Analyzer:
-    """Finds metaphors and puns, and explains the puns. Each model is loaded once, when it is first needed.
+    """Finds metaphors and puns, and explains them. Each model is loaded once, when it is first needed.
 
     Its pipelines keep only what inference needs, and share what their encoders have in common. To save or train a
     model, load it yourself.
 
     Args:
         model: The metaphor model: a bundled name, a folder or a Hub id.
+        sense_model: The model that explains metaphors, likewise. The detector that it holds is never loaded.
         pun_model: The model that locates puns, likewise.
         gloss_model: The model that explains them, likewise.
         wordnet: A folder that holds WordNet. Without any WordNet, senses have labels instead of definitions.
@@ -56,6 +59,7 @@ class Analyzer:
         self,
         *,
         model: str | Path = "basicbert",
+        sense_model: str | Path = "metaphor-senses",
         pun_model: str | Path = "dann",
         gloss_model: str | Path = "pun-gloss",
         wordnet: str | Path | None = None,
@@ -65,6 +69,7 @@ class Analyzer:
     ) -> None:
         self._finders = {"metaphors": _Choice(model, "basicbert"), "puns": _Choice(pun_model, "dann")}
         self._explainer = _Choice(gloss_model, "pun-gloss")
+        self._interpreter = _Choice(sense_model, "metaphor-senses")
         self.wordnet = wordnet
         self.scheme = None if domains is None else load_scheme(domains)
         self._placement = {"device": device, "dtype": dtype}
@@ -85,6 +90,10 @@ class Analyzer:
     def _own_domains(self) -> OwnDomains:
         lexicon = self.metaphor_pipeline.model.facet_model.processor.lexicon.get("domains") or bundled_lexicon()
         return OwnDomains(self.scheme or {}, lexicon)
+
+    @cached_property
+    def sense_pipeline(self) -> MetaphorInterpretationPipeline:
+        return self._load(self._interpreter, wordnet=self.wordnet, with_parts=False)
 
     @cached_property
     def pun_pipeline(self) -> PunLocationPipeline:
@@ -119,6 +128,7 @@ class Analyzer:
         find: str | Iterable[str] = TROPES,
         threshold: float | None = None,
         pun_threshold: float | None = None,
+        explain: bool = False,
         progress: Progress | None = None,
     ) -> None:
         """Add their findings to documents. The options are those of `analyze`."""
@@ -127,7 +137,7 @@ class Analyzer:
 
         def advance(stage: int, share: float) -> None:
             if progress:
-                progress((stage + share) / len(wanted))
+                progress((stage + share) / (len(wanted) + bool(explain)))
 
         for stage, trope in enumerate(wanted if any(document.word_count for document in documents) else ()):
             name, least = stages[trope]
@@ -139,6 +149,23 @@ class Analyzer:
             if self.gloss_pipeline.model.config.confirms and pun_threshold != 0:
                 for document in documents:
                     keep_confirmed(document)
+        if explain:
+            self.explain(documents, progress=partial(advance, len(wanted)))
+
+    def explain(
+        self, documents: Sequence[Document], *, limit: int | None = None, progress: Progress | None = None
+    ) -> None:
+        """Give the metaphors of annotated documents their `explanation`. Past `limit` in one, only a basic sense."""
+        may_be_foreign = load_config(*self._finders["metaphors"]).languages != ["en"]
+        english = []
+        for document in (one for one in documents if one.metaphors):
+            if may_be_foreign and foreign_language(document.text, ["en"]):
+                for one in document.metaphors:
+                    one.explanation = Explanation(reason="Senses and paraphrases are for English only.")
+            else:
+                english.append(document)
+        if english:
+            self.sense_pipeline.explain(english, limit=limit, progress=progress)
 
     def languages(self, find: str | Iterable[str] = TROPES) -> list[str]:
         """Return the codes of the languages that the models for some tropes all read."""
@@ -156,11 +183,14 @@ class Analyzer:
             fetch_model(*self._finders[trope])
         if self.scheme and "metaphors" in wanted:
             WordVectors().fetch()
-        if explain or "puns" in wanted:
+        if explain:
+            fetch_model(*self._interpreter)
+        if "puns" in wanted:
             try:
                 fetch_model(*self._explainer)
             except CheckpointError as error:
                 raise CheckpointError(f"{error} It gives the senses of puns; metaphors alone do without it.") from error
+        if explain or "puns" in wanted:
             with suppress(WordNetNotFoundError):  # The user is told at the first pun.
                 fetch_wordnet(self.wordnet)
 
@@ -180,6 +210,7 @@ def analyze(
     find: str | Iterable[str] = TROPES,
     threshold: float | None = None,
     pun_threshold: float | None = None,
+    explain: bool = False,
     progress: Progress | None = None,
     **models: Any,
 ) -> Json:
@@ -190,6 +221,7 @@ def analyze(
         find: `"metaphors"`, `"puns"` or both. What is not looked for is an empty list.
         threshold: The score from which a metaphor is reported. The default is saved with the model.
         pun_threshold: The same for puns. At 0, every passage gives a word, whether it has two meanings or not.
+        explain: Give each metaphor an `explanation`: its two senses, its paraphrases and the evidence.
         progress: Called with the share of the work that is done.
         **models: Arguments of `Analyzer`, such as `model` or `wordnet`.
 
@@ -197,7 +229,7 @@ def analyze(
         The number of `words`, and the findings as `metaphors`, `puns` and `possible_puns`. A pun also has its
         `kind`, its two `senses` with their `support`, and a `reason` where those are missing.
     """
-    options = {"threshold": threshold, "pun_threshold": pun_threshold, "progress": progress}
+    options = {"threshold": threshold, "pun_threshold": pun_threshold, "explain": explain, "progress": progress}
     if models.get("domains") is not None:  # By its contents, since a file may be edited between calls.
         models["domains"] = tuple((name, tuple(words)) for name, words in load_scheme(models["domains"]).items())
     return _shared_analyzer(**models)([text], find=find, **options)[0]

@@ -105,3 +105,11 @@ def tiny_index(tiny_wordnet):
     import tiny
 
     return tiny.make_index(tiny_wordnet)
+
+
+@pytest.fixture(scope="session")
+def tiny_senses(tmp_path_factory, tiny_encoder, tiny_index, tiny_faceted):
+    """The folder of a random metaphor interpreter that holds `tiny_faceted`. Use it with `tiny_wordnet`."""
+    import tiny
+
+    return tiny.make_metaphor_senses(tmp_path_factory.mktemp("senses"), tiny_encoder, tiny_index, tiny_faceted)

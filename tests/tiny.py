@@ -125,6 +125,23 @@ def make_index(wordnet):
     return build_index(reader, synsets, torch.nn.functional.normalize(embeddings).numpy(), width=8)
 
 
+def make_metaphor_senses(folder, encoder, index, detector):
+    from tropes.train.metaphor_senses.paraphrases import adopt_vocabulary
+
+    settings = {"gloss_width": 8, "usage_width": 4, "head_width": 4, "index_senses": len(index), "sense_layer": 1}
+    recipe = Recipe(encoder=str(encoder), model=settings)
+    torch.manual_seed(0)
+    model = start_model(tropes.MetaphorSensesForInterpretation, recipe)
+    model.processor.own_index = index
+    for name, weight in model.named_parameters():
+        if not name.startswith("encoder."):
+            torch.nn.init.normal_(weight, std=0.15)
+    adopt_vocabulary(model, str(encoder))
+    model.attach("detector", model.load_part("detector", detector))
+    save_model(model, recipe, folder)
+    return folder
+
+
 def save_as_if_trained(model, recipe, folder):
     """Save a delta whose updates and heads are large enough for scores to differ."""
     make_trainable(model, recipe, bf16=False, on_cpu=True)

@@ -1,6 +1,7 @@
 """Made-up corpora in the layouts of the public ones."""
 
 import csv
+import json
 from xml.sax.saxutils import escape
 
 from tiny import MARKED
@@ -87,4 +88,30 @@ def make_span_corpora(folder):
     ]
     for genre in ("Academic", "Conversation", "Fiction", "News"):
         write_csv(folder / f"vuamc/{genre}.csv", [header, *(units if genre == "News" else [])])
+    return folder
+
+
+def make_meaning_corpora(folder):
+    """MUNCH, ChainNet, the sense test set and concreteness, on the words of `tiny_wordnet`."""
+    items = [
+        (f"The {noun} saw the <b>point</b> of it.", f"{source}-fragment{text}-{number}", "plan hook")
+        for number, noun in enumerate(NOUNS)
+        for source, text in [("a1j", "33") if number < 2 else ("zzz", f"{number:02d}")]
+    ]
+    write_csv(folder / "munch/for_generation.csv", [("s0", "sid", "human_ans"), *items])
+    links = [
+        {"wordform": word, "from_sense": f"{word}%1:06:00::", "to_sense": f"{word}%1:06:01::"}
+        for word in ("point", "hook")
+    ]
+    instance = '<instance id="d.s.t{}" lemma="{}" pos="NOUN">{}</instance>'
+    words = f"<wf>The</wf>{instance.format(0, 'boat', 'boats')}<wf>had</wf>{instance.format(1, 'hook', 'hooks')}"
+    texts = {
+        "chainnet/chainnet_metaphor.json": json.dumps({"content": links}),
+        "wsd/ALLamended.data.xml": f"<corpus><text><sentence>{words}</sentence></text></corpus>",
+        "wsd/ALLamended.gold.key.txt": "d.s.t0 boat%1:06:00::\nd.s.t1 hook%1:06:07::\n",
+        "concreteness/Concreteness_ratings_made_up.txt": "Word\tConc.M\nboat\t4.9\nhook\t4.5\npoint\t3.6\nsink\t4.7\n",
+    }
+    for name, text in texts.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text)
     return folder

@@ -16,8 +16,10 @@ from tropes.train.teaching.data import JudgedText, study_rows
 from tropes.train.teaching.run import MOST_JUDGED_WORDS, teach
 from tropes.train.teaching.units import can_take_units
 
-_FOLDERS = {"basicbert": "metaphor", "dann": "pun", "pun-gloss": "pun_senses"}
+_FOLDERS = {"basicbert": "metaphor", "metaphor-senses": "metaphor_senses", "dann": "pun", "pun-gloss": "pun_senses"}
 """The folder of `tropes.train` whose `run.train` trains each type of model."""
+
+_SUBJECTS = dict.fromkeys(("dann", "pun-gloss"), "puns. Give it a table of puns") | {"metaphor-senses": "meanings"}
 
 # A user's file is small beside the corpus, and should adjust a model rather than overwrite it.
 _CONTINUING = {"learning_rate": 2e-4, "head_learning_rate": 2e-4}
@@ -49,10 +51,10 @@ def train_model(
     """
     is_own, is_bundled, config = is_own_data(data), model in bundled_names(), load_config(model)
     kind = config.model_type
-    if only and (kind == "basicbert" or is_own):
+    if only and (kind in ("basicbert", "metaphor-senses") or is_own):
         raise ValueError("--only picks parts of a cross-validation, and this run has none.")
     if study is not None and kind != "basicbert":
-        raise ValueError(f"A study teaches a metaphor model, and {model} is for puns. Give it a table of puns.")
+        raise ValueError(f"A study teaches a metaphor model, and {model} is for {_SUBJECTS[kind]}.")
     keys = read_keys(recipe_file)
     if (is_own or not is_bundled) and not keys.keys() & {"encoder", "start_from"}:
         keys = {**_CONTINUING, "start_from": model, **keys}

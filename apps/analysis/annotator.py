@@ -11,7 +11,6 @@ from tropes.core.loading import load_config
 from tropes.lexicon.wordnet import fetch_wordnet
 from tropes.text.document import Document
 from tropes.text.language import foreign_language, language_name
-from tropes_apps.analysis.explanations import explain
 from tropes_apps.analysis.settings import Settings
 from tropes_apps.mistakes import printable
 from tropes_apps.readers.batches import Batch
@@ -26,6 +25,7 @@ class Annotator:
         self.settings = settings
         self.analyzer = Analyzer(
             model=settings.model,
+            sense_model=settings.sense_model,
             pun_model=settings.pun_model,
             gloss_model=settings.gloss_model,
             wordnet=settings.wordnet,
@@ -59,9 +59,8 @@ class Annotator:
         for document in documents:
             document.metaphors = list(filter(settings.keeps, document.metaphors))
         if settings.explain:
-            explain(
+            self.analyzer.explain(
                 documents,
-                self.analyzer,
                 limit=settings.explain_limit,
                 progress=lambda share: progress(finding + (1 - finding) * share),
             )
@@ -91,7 +90,8 @@ class Annotator:
         used = {
             "model": "metaphors" in settings.find,
             "pun_model": "puns" in settings.find,
-            "gloss_model": "puns" in settings.find or settings.explain,
+            "gloss_model": "puns" in settings.find,
+            "sense_model": settings.explain,
         }
         return {role: model_identity(getattr(settings, role)) for role, is_used in used.items() if is_used}
 

@@ -13,7 +13,7 @@ from tropes_apps.analysis.criteria import NARROWING
 from tropes_apps.analysis.settings import Settings
 from tropes_apps.study.records import Model, Provenance
 
-_ROLES = {"model": "metaphors", "pun_model": "puns", "gloss_model": "senses"}
+_ROLES = {"model": "metaphors", "pun_model": "puns", "gloss_model": "senses", "sense_model": "meanings"}
 _LOCAL = " (local)"
 
 

@@ -113,7 +113,7 @@ def _from_study(request: Request, settings: Settings, layout: Layout) -> None:
     with Study(path) as study:
         if request.output:
             check_output(request.output, [Source(path), *request.sheets])
-        if unused := [name for name in ("model", "pun_model", "gloss_model") if name in request.named]:
+        if unused := [name for name in ("model", "sense_model", "pun_model", "gloss_model") if name in request.named]:
             option = f"--{unused[0].replace('_', '-')}"
             again = f"tropes analyze -o {quote(str(path))} {option} NAME"
             logger.warning("%s", printable(f"A study is shown as it is, without {option}. To analyse it anew: {again}"))

@@ -1,5 +1,6 @@
 """What a run of `tropes analyze` looks for. It is light, so that a wrong option is reported at once."""
 
+import sys
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -36,9 +37,10 @@ class Settings(Criteria):
 
     striking: int | None = None
     explain: bool = False
-    explain_limit: int = 1000
+    explain_limit: int = sys.maxsize
     all_words: bool = False
     model: str = "basicbert"
+    sense_model: str = "metaphor-senses"
     pun_model: str = "dann"
     gloss_model: str = "pun-gloss"
     domains: dict[str, list[str]] | None = None

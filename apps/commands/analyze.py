@@ -70,9 +70,9 @@ def analyze(
     striking: Annotated[
         int | None, Option(min=0, metavar="N", help="List each document's N most striking metaphors.")
     ] = None,
-    explain: Annotated[bool, Option("--explain", help="Give the evidence for each metaphor.")] = False,
+    explain: Annotated[bool, Option("--explain", help="Give each metaphor its senses and paraphrases.")] = False,
     explain_limit: Annotated[
-        int, Option(min=0, help="Choose a contextual sense for so many metaphors a document.")
+        int, Option(min=0, show_default="all", help="Explain only so many metaphors a document in full.")
     ] = Settings.explain_limit,
     all_words: Annotated[
         bool, Option("--all-words", help="Write a CSV row for every word, with a label to correct.")
@@ -93,6 +93,7 @@ def analyze(
         bool, Option("--resume", help="Carry on where an interrupted run with the same -o stopped.")
     ] = False,
     model: Annotated[str, Option(help="The metaphor model: a bundled name, a folder or a Hub id.")] = Settings.model,
+    sense_model: Annotated[str, Option(help="The model that explains metaphors.")] = Settings.sense_model,
     pun_model: Annotated[str, Option(help="The model that locates puns.")] = Settings.pun_model,
     gloss_model: Annotated[str, Option(help="The model that chooses their meanings.")] = Settings.gloss_model,
     wordnet: Annotated[str | None, Option(help="A folder that holds WordNet.")] = None,
@@ -126,6 +127,7 @@ def analyze(
         explain_limit=explain_limit,
         all_words=all_words,
         model=model,
+        sense_model=sense_model,
         pun_model=pun_model,
         gloss_model=gloss_model,
         wordnet=wordnet,

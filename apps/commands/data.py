@@ -20,7 +20,7 @@ def data(
 
     corpora = choose_corpora(only.replace(",", " ").split())
     for name in corpora:
-        typer.echo(f"{name:<8} {TERMS[name]}")
+        typer.echo(f"{name:<12} {TERMS[name]}")
     if not licences:
         fetch_corpora(folder, corpora)
         typer.echo(f"The corpora are ready. Name them with --data or TROPES_DATA: {printable(str(folder))}")

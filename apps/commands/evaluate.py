@@ -23,7 +23,7 @@ def evaluate(
         str | None,
         typer.Option(
             help="For a metaphor model vua20, the default, or vua18, vua-verb, moh-x, trofi, lcc, magpie or domains. "
-            "For a pun model semeval."
+            "For metaphor-senses munch, wsd or chainnet. For a pun model semeval."
         ),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print every figure as JSON.")] = False,

@@ -19,6 +19,7 @@ def open(  # A command is named as its function is.
     ] = None,
     browser: Annotated[bool, typer.Option(help="Show the workbench in your browser.")] = True,
     model: Annotated[str, typer.Option(help=f"The metaphor model for new documents: {_ANY_MODEL}")] = Settings.model,
+    sense_model: Annotated[str, typer.Option(help="The one that explains metaphors.")] = Settings.sense_model,
     pun_model: Annotated[str, typer.Option(help="The model that finds their puns.")] = Settings.pun_model,
     gloss_model: Annotated[str, typer.Option(help="The one that explains those.")] = Settings.gloss_model,
     wordnet: Annotated[str | None, typer.Option(metavar="DIR", help="A WordNet database.")] = None,
@@ -28,6 +29,8 @@ def open(  # A command is named as its function is.
     from tropes_apps.workbench.desk import Desk
     from tropes_apps.workbench.server import serve
 
-    settings = Settings(model=model, pun_model=pun_model, gloss_model=gloss_model, wordnet=wordnet)
+    settings = Settings(
+        model=model, sense_model=sense_model, pun_model=pun_model, gloss_model=gloss_model, wordnet=wordnet
+    )
     with Desk(study, settings, device=device) as desk:
         serve(desk, port=port, browser=browser)

@@ -74,7 +74,8 @@ class Provenance:
 
     def within(self, filters: Filters) -> "Provenance":
         """Leave out the models of a trope that is not asked for."""
-        roles = {*filters.find, *["senses"] * ("puns" in filters.find or self.explained is not None)}
+        explainers = {"metaphors": "meanings", "puns": "senses"}
+        roles = {*filters.find, *(explainers[trope] for trope in filters.find)}
         return replace(self, models={role: model for role, model in self.models.items() if role in roles})
 
 

@@ -46,7 +46,7 @@ def export_space(folder: Path, **models: str) -> None:
             # Its recipe is what makes a folder a bundled model, which importing the package looks for.
             _copy(Path(pretrained(name), "recipe.yaml"), bundles / name / "recipe.yaml")
         (bundles / "__init__.py").touch()
-        _copy(Path(pretrained("basicbert")).parent / INDEX_MODEL / INDEX_FILE, bundles / INDEX_MODEL / INDEX_FILE)
+        _copy(Path(pretrained(INDEX_MODEL), INDEX_FILE), bundles / INDEX_MODEL / INDEX_FILE)
         named = {role: _carry(models.get(role, kind), kind, staged) for role, kind in _KINDS.items()}
         texts = {
             "README.md": with_metadata(metadata, template("space_card.md")),

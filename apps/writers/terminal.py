@@ -203,4 +203,4 @@ def _describe_metaphor(text: str, mark: Mark) -> list[str]:
     ):
         if sense:
             lines.append(f"  {label} {sense.gloss}" + (f' ("{sense.example}")' if sense.example else ""))
-    return lines
+    return lines + [f"  note:  {metaphor.explanation.reason}"] * bool(metaphor.explanation.reason)

@@ -29,7 +29,7 @@ from tropes.text.words import is_word, split_words
 
 logger = logging.getLogger(__name__)
 
-CONTENDERS = ("stock", "onnx-fp32", "onnx-int8", *bundled_names())
+CONTENDERS = ("stock", "onnx-fp32", "onnx-int8", *(name for name in bundled_names() if name != "metaphor-senses"))
 _WARM_UP = 40
 _LONGEST_SENTENCE = 200
 

@@ -20,6 +20,29 @@ models:
         The VU Amsterdam corpus follows MIPVU, which marks conventional uses and prepositions, such as "in"
         in "in trouble". A model trained on it does too.
       - In a simile it marks the thing compared to, not the word "like".
+  metaphor-senses:
+    title: Metaphor interpretation
+    summary: >-
+      Says what a metaphor means: its source and target domains, ten literal paraphrases, the WordNet sense that it
+      has, and the basic sense that it draws on. It holds a BasicBERT, so a bare text gives a result for each metaphor.
+    paper: the Metaphor Identification Procedure (Pragglejaz Group 2007)
+    tags: [metaphor-interpretation, lexical-substitution, word-sense-disambiguation, figurative-language]
+    packages: [nltk]
+    corpora: [munch, chainnet, concreteness, labelled senses, semcor, wordnet, vua]
+    always: [wordnet]
+    examples:
+      - {text: Prices soared., word: soared}
+      - {text: Corruption is a cancer in the state., word: cancer}
+    corpus_limits:
+      - >-
+        ChainNet has only nouns. The basic senses of verbs and adjectives are learned from model-labelled words, and
+        have no benchmark.
+    limits:
+      - WordNet's senses are fine-grained, and a returned sense is often a near neighbour of the right one.
+      - A paraphrase is one common word, so a fresh image or an idiom may have no good one.
+      - >-
+        A `gloss` is WordNet's definition, which is downloaded on first use. Without WordNet it is a label made of
+        synonyms and a hypernym.
   dann:
     title: DANN for pun detection and location
     summary: Says whether a text holds a pun, and on which word. Text without one gives `[]`.
@@ -74,6 +97,10 @@ corpora:
   semeval: >-
     SemEval-2017 task 7 (Miller, Hempelmann and Gurevych 2017), CC BY 4.0 and in part CC BY-NC 4.0, which is
     **non-commercial**.
+  munch: MUNCH (Tong, Choenni, Lewis and Shutova 2024), CC BY 4.0, without the items from VUA's test texts.
+  chainnet: ChainNet (Maudslay, Teufel, Bond and Pustejovsky 2024), whose repository states no licence.
+  concreteness: Concreteness ratings by Brysbaert, Warriner and Kuperman (2014).
+  labelled senses: Model-labelled basic senses of common words, which come with `tropes`. No figure is measured on them.
   semcor: SemCor 3.0 (Princeton University), under its own licence.
   taught: >-
     Sentences of SemCor 3.0 (Princeton University), under its own licence, model-labelled by a larger metaphor model.
@@ -87,4 +114,7 @@ datasets:
   vua-verb: VUA Verb
   moh-x: MOH-X (Mohammad, Shutova and Turney 2016)
   trofi: TroFi (Birke and Sarkar 2006)
+  munch: MUNCH, on VUA's test texts
+  wsd: ALL, as corrected by Maru et al. (2022)
+  chainnet: ChainNet, on words kept out of training
   semeval: SemEval-2017 task 7

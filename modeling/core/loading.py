@@ -19,14 +19,16 @@ def load_config(model: str | Path, model_type: str | None = None) -> Any:
     return config
 
 
-def load_model(model: str | Path, model_type: str | None = None) -> Any:
-    """Load one of our models, with its processor."""
-    return AutoModel.from_pretrained(locate(model), config=load_config(model, model_type), trust_remote_code=False)
+def load_model(model: str | Path, model_type: str | None = None, *, with_parts: bool = True) -> Any:
+    """Load one of our models, with its processor, and with or without the models that it holds."""
+    config = load_config(model, model_type)
+    config.parts = config.parts if with_parts else {}
+    return AutoModel.from_pretrained(locate(model), config=config, trust_remote_code=False)
 
 
-def load_pipeline(model: str | Path, model_type: str | None = None, **options: Any) -> Any:
+def load_pipeline(model: str | Path, model_type: str | None = None, *, with_parts: bool = True, **options: Any) -> Any:
     """Load the pipeline of one of our models."""
-    loaded = load_model(model, model_type)
+    loaded = load_model(model, model_type, with_parts=with_parts)
     loaded.is_untouched = True
     return loaded.pipeline_class(loaded, task=loaded.pipeline_class.task_name, **options)
 

@@ -14,6 +14,7 @@ from .errors import PipelineLoadError
 
 STOCK_TASKS = {
     "metaphor-detection": "token-classification",
+    "metaphor-interpretation": "text-classification",
     "pun-location": "token-classification",
     "pun-interpretation": "text-classification",
 }

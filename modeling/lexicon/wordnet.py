@@ -23,9 +23,6 @@ WAYS_OUT = (
 _PARTS_OF_SPEECH = ("noun", "verb", "adj", "adv")
 _NEEDED = [name for pos in _PARTS_OF_SPEECH for name in (f"data.{pos}", f"index.{pos}", f"{pos}.exc")]
 _DOWNLOAD_SECONDS = 5
-# WordNet's lexicographer files. Nouns: animal, artifact, body, food, location, object, phenomenon, plant, shape,
-# substance. Verbs: body, competition, consumption, contact, motion, perception, weather.
-_CONCRETE_FILES = {5, 6, 8, 13, 15, 17, 19, 20, 25, 27, 29, 33, 34, 35, 38, 39, 43}
 
 
 class WordNetNotFoundError(OSError):
@@ -71,11 +68,6 @@ def synset_of(wordnet: Any, sense_key: str) -> Any:
         for offset in wordnet._lemma_pos_offset_map.get(name, {}).get(pos, ())
     )
     return next((one for one in synsets if any(lemma.key() == sense_key for lemma in one.lemmas())), None)
-
-
-def is_concrete(sense_key: str) -> bool:
-    """Whether a sense is of something that can be seen, touched or done with the body."""
-    return int(sense_key.split(":")[1]) in _CONCRETE_FILES
 
 
 def find_wordnet() -> Path | None:

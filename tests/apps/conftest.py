@@ -62,9 +62,9 @@ def tiny_options(tiny_models):
 
 
 @pytest.fixture
-def analyze(command, tiny_options):
+def analyze(command, tiny_options, tiny_senses):
     """Run `tropes analyze` on the tiny models."""
-    return lambda *arguments: command("analyze", *tiny_options, *arguments)
+    return lambda *arguments: command("analyze", *tiny_options, f"--sense-model={tiny_senses}", *arguments)
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,6 @@ import io
 import os
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import openpyxl
@@ -12,10 +11,7 @@ import torch
 
 import tropes
 from tropes.analysis import load_pipeline
-from tropes.lexicon.wordnet import load_wordnet
-from tropes.text.document import Document
-from tropes.text.findings import Metaphor, WordSense
-from tropes_apps.analysis import explanations, word_senses
+from tropes.text.findings import Metaphor
 from tropes_apps.scaling import write_corpus
 
 TEXT = (
@@ -96,34 +92,16 @@ def test_a_model_without_basic_meanings_gives_no_distance(analyze, tiny_encoder,
     assert "): in the corpus 2 literal, 4 metaphorical" in shown
 
 
-def test_explain_sets_another_sense_beside_the_basic_one(tiny_models):
-    text = "Hopes sank, with a point, in the spring."
-    found = [("sank", "VERB", 0.1), ("point", "NOUN", 0.5), ("in", "ADP", 0.9), ("spring", "NOUN", 0.0)]
-    document = Document(text, metaphors=[metaphor(*one, start=text.index(f" {one[0]}") + 1) for one in found])
+def test_explain_covers_every_content_word_unless_it_is_limited(analyze):
+    asked = ("--text", "Hopes sank at the point.", "--format=jsonl", "--find=metaphors", "--threshold=0", "--explain")
 
-    explanations.explain([document], tropes.Analyzer(**tiny_models), limit=1, progress=lambda share: None)
+    (whole,), (limited,) = analyze(*asked).lines, analyze(*asked, "--explain-limit=0").lines
 
-    sank, point, preposition, spring = (one.explanation for one in document.metaphors)
-    assert point.basic_sense.gloss == "the sharp end of a thing"
-    assert point.contextual_sense.sense_key in ("point%1:06:01::", "point%1:06:02::")
-    assert (sank.basic_sense.gloss, sank.contextual_sense) == ("go down under water", None)
-    assert "--explain-limit" in sank.reason
-    assert "function words" in preposition.reason
-    assert "does not have this word" in spring.reason
-
-
-def test_the_basic_sense_is_concrete_and_has_a_literal_example(tiny_wordnet):
-    examples = {"30:00": "the ice sinks", "38:00": "profits sank", "38:01": "the boat sank on a sea of debt"}
-    senses = [WordSense("sink", f"sink%2:{key}::", "", one, 1) for key, one in examples.items()]
-
-    def pipeline(texts):
-        return [[{"word": "sank" if "profits" in text else "sea"}] for text in texts]
-
-    figurative = word_senses.figurative_keys(load_wordnet(tiny_wordnet), pipeline, [(senses, "VERB")])
-
-    assert word_senses.choose_basic(senses, figurative) == senses[2]
-    assert word_senses.choose_basic(senses[:2], figurative) == senses[1]
-    assert word_senses.choose_basic([senses[0], replace(senses[2], tagged_uses=0)], figurative) == senses[0]
+    reasons = [one["explanation"]["reason"] for one in limited["metaphors"]]
+    is_explained = [bool(one["explanation"]["paraphrases"]) for one in whole["metaphors"]]
+    assert any(is_explained)
+    assert is_explained == ["--explain-limit" in reason for reason in reasons]
+    assert reasons[2] == "WordNet has no senses for function words. Its basic meaning is: in a particular place."
 
 
 def test_training_continues_from_a_corrected_workbook(analyze, command, tiny_basicbert):

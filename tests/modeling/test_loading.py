@@ -86,5 +86,5 @@ def test_a_model_of_another_kind_is_refused(tiny_dann):
 
 
 def test_an_unknown_name_lists_the_bundled_models():
-    with pytest.raises(ValueError, match="basicbert.*dann, pun-gloss"):
+    with pytest.raises(ValueError, match="basicbert.*dann, metaphor-senses, pun-gloss"):
         tropes.pretrained("basic-bert")

@@ -33,13 +33,13 @@ def export_model(
         model: A bundled name, a folder or a Hub id.
         folder: A new or empty folder, or one that holds an earlier export.
         repo_id: Where on the Hub it will be, for the card's usage example.
-        wordnet: A folder that holds WordNet, for the examples on a pun-gloss model's card.
+        wordnet: A folder that holds WordNet, for the examples on the card of a model that gives senses.
         twin: Where on the Hub its stock twin is, for the card to link to.
     """
     folder, kind = Path(folder), load_config(model).model_type
     results = own_results(model)
     with exporting(folder) as staged:
-        options = {"wordnet": wordnet} if wordnet and kind == "pun-gloss" else {}
+        options = {"wordnet": wordnet} if wordnet and kind in ("metaphor-senses", "pun-gloss") else {}
         pipeline = load_pipeline(model, kind, dtype="float32", device="cpu", **options)
         with quiet_loading():
             pipeline.save_pretrained(staged)

@@ -30,6 +30,16 @@ class Score(NamedTuple):
     f1: float
 
 
+class Share(NamedTuple):
+    """One row of the results that are no precision and recall."""
+
+    dataset: str
+    label: str
+    measure: str
+    share: float
+    items: int
+
+
 class Twin(NamedTuple):
     """What a stock twin's card says of it: its class, and what its head was fitted on and how well."""
 
@@ -69,7 +79,13 @@ def write_card(
         twin: Makes it the card of the model's stock twin, whose `results` and `answers` these then are.
     """
     config, task = model.config, model.pipeline_class.task_name
+    explains = task.endswith("-interpretation")
     facts, scores = facts_of(config.model_type), list(_scores(results))
+    shares = [
+        Share(dataset, _cards()["datasets"].get(dataset, dataset), name, one["share"], one["items"])
+        for dataset, entry in results.items()
+        for name, one in (entry.get("shares", {}) if isinstance(entry, dict) else {}).items()
+    ]
     encoders = [config.base_encoder, *(one["name"] for one in config.companions.values())]
     encoders = [name for name in dict.fromkeys(encoders) if name and _is_hub_id(name)]
     is_english = "en" in config.languages  # The examples are.
@@ -97,18 +113,19 @@ def write_card(
         "task": task,
         "stock_task": STOCK_TASKS[task],
         "transformers": requirements(["transformers"]).strip(),
-        "example": facts["examples"][0] if is_english or task == "pun-interpretation" else "...",
+        "example": facts["examples"][0] if is_english or explains else "...",
         "answer": _shown(answers[0]) if answers and is_english else None,
         "languages": " and ".join(map(language_name, config.languages)),
         "untrained": [key for key in ("pos", "novelty") if not getattr(config, f"has_{key}", True)],
         "is_standard": is_standard,
-        "has_twin": task != "pun-interpretation",
+        "has_twin": not explains,
         "other": other,
         "twin": twin,
         "threshold": getattr(config, "threshold", None),
         "passage_words": getattr(config, "passage_words", None),
         "scores": scores,
-        "notes": _notes([results[name] for name in dict.fromkeys(score.dataset for score in scores)]),
+        "shares": shares,
+        "notes": _notes([results[name] for name in dict.fromkeys(one.dataset for one in (*scores, *shares))]),
         "training": training,
         "own_file": own_file,
         "start_from": start,
@@ -159,7 +176,9 @@ def _notes(entries: Sequence[Mapping[str, Any]]) -> list[str]:
 
 def _widget(example: Any, answer: Any) -> Json:
     """An example with its output, which the Hub shows even where no provider serves the model."""
-    if isinstance(answer, dict):
+    if isinstance(answer, dict) and "paraphrases" in answer:
+        output = [(one["word"], one["score"]) for one in answer["paraphrases"]]
+    elif isinstance(answer, dict):
         output = [(f"{sense['lemma']}: {sense['gloss']}", sense["score"]) for sense in answer["senses"]]
     else:
         output = [(f"{one['entity_group']}: {one['word'].strip()}", one["score"]) for one in answer]
@@ -170,7 +189,8 @@ def _widget(example: Any, answer: Any) -> Json:
 
 def _shown(answer: Any) -> str:
     if isinstance(answer, dict):
-        answer = answer | {"candidates": ["..."]}
+        shortened = {"candidates": ["..."], "paraphrases": [*answer.get("paraphrases", ())[:3], "..."]}
+        answer = {key: shortened.get(key, value) for key, value in answer.items()}
     rounded = json.loads(json.dumps(answer), parse_float=lambda digits: round(float(digits), 3))
     return json.dumps(rounded, indent=2)
 

@@ -1,0 +1,124 @@
+"""Sets the sense that a metaphor has beside the more basic one that it draws on."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..lexicon.sense_index import Sense
+from ..runtime.batching import pad
+from .candidates import source_senses
+from .heads import SOURCE
+from .paraphrases import prior
+
+_LEAST_FIGURATIVE = 0.2
+"""A word whose figurative senses have less of the chance is taken for a metaphor that WordNet lacks."""
+_LEAST_CONCRETENESS = -0.3
+_LEAST_GAIN = 0.1
+
+
+class SensePair(NamedTuple):
+    """A word's two senses, and the `reason` if one is missing."""
+
+    contextual: Sense | None
+    basic: Sense | None
+    reason: str | None = None
+
+
+class Family(NamedTuple):
+    """A word's senses with all that they may draw on, as the model's basic head judges them.
+
+    Attributes:
+        senses: The word's own come first.
+        figurative: The chance that each is a metaphor.
+        sources: For each, the chance of every other being the one that it draws on.
+        concreteness: Of each, about 0 between the abstract and the concrete.
+        is_source: Whether training had it as the source of a metaphor.
+    """
+
+    senses: list[Sense]
+    figurative: np.ndarray
+    sources: np.ndarray
+    concreteness: np.ndarray
+    is_source: np.ndarray
+
+    def basic_of(self, number: int, *, least: float) -> Sense | None:
+        """Return the sense that one draws on, if it has the `least` chance and is the more concrete of the two."""
+        best = int(self.sources[number].argmax())
+        is_down_to_earth = self.concreteness[best] > max(self.concreteness[number] + _LEAST_GAIN, _LEAST_CONCRETENESS)
+        is_plain = self.is_source[best] or is_down_to_earth or self.concreteness[best] > 0.5
+        is_likely = self.sources[number, best] >= least and self.senses[best].synset != self.senses[number].synset
+        return self.senses[best] if is_likely and is_plain and not self.senses[best].is_name else None
+
+    def most_basic(self, chances: np.ndarray) -> Sense | None:
+        """Return the plain sense that senses of some chances are, or lead back to, if it is a concrete one."""
+        chances = np.pad(chances, (0, len(self.senses) - len(chances)))
+        plain = 1 - self.figurative
+        best = int((((chances * self.figurative) @ self.sources + chances * plain) * plain).argmax())
+        is_plain = self.is_source[best] or self.concreteness[best] > _LEAST_CONCRETENESS
+        return self.senses[best] if is_plain and not self.senses[best].is_name else None
+
+
+def family_inputs(processor: Any, marks: Tensor, families: Sequence[Sequence[Sense]]) -> dict[str, Tensor]:
+    """Pad groups of senses into the arguments of the basic head."""
+    names = [[(sense.lemma.lower(), sense.pos) for sense in own] for own in families]
+    return processor.collate_senses(families) | {
+        "entries": pad([[own.index(name) for name in own] for own in names]),
+        "marks": marks[pad([[sense.row for sense in own] for own in families])],
+    }
+
+
+@torch.inference_mode()
+def read_family(model: Any, senses: Sequence[Sense]) -> Family:
+    """Judge the senses of one lemma and part of speech."""
+    head, processor = model.basic_head, model.processor
+    others = source_senses(processor.index, senses[0].lemma.lower(), senses[0].pos)
+    pool = list(dict.fromkeys([*senses, *others]))
+    inputs = {name: one.to(head.marks.device) for name, one in family_inputs(processor, head.marks, [pool]).items()}
+    figurative, sources = head(**inputs)
+    concreteness = head.concreteness(inputs["sense_vectors"], inputs["fields"])
+    columns = (figurative.sigmoid(), sources.softmax(dim=-1), concreteness, inputs["marks"] & SOURCE > 0)
+    return Family(pool, *(column[0].cpu().numpy() for column in columns))
+
+
+def likeliest_entry(senses: Sequence[Sense], chances: np.ndarray) -> tuple[list[Sense], np.ndarray]:
+    """Keep the senses of the lemma and part of speech that has most of the chance. A name must have it alone."""
+    names = [(sense.lemma, sense.pos) for sense in senses]
+    is_kept = max((np.array([name == one for name in names]) for one in dict.fromkeys(names)), key=chances.__matmul__)
+    return [one for one, kept in zip(senses, is_kept, strict=True) if kept], chances[is_kept] / chances[is_kept].sum()
+
+
+def contrast(family: Family, chances: np.ndarray, *, use: str, least: float) -> SensePair:
+    """Choose both senses of a word.
+
+    Args:
+        family: Its senses.
+        chances: That of each of its own, in its sentence.
+        use: `literal`, `direct` for a word in a simile, or else `indirect`.
+        least: The chance from which a basic sense is given.
+    """
+    likeliest = int(chances.argmax())
+    figurative = chances * family.figurative[: len(chances)]
+    if use == "literal":
+        if family.figurative[likeliest] > 0.5 and (basic := family.basic_of(likeliest, least=least)):
+            return SensePair(family.senses[likeliest], basic)
+        return SensePair(family.senses[likeliest], None, "The word seems to be meant literally.")
+    if use == "direct" and (basic := family.most_basic(chances)):
+        return SensePair(None, basic, "In a simile or other comparison, the word keeps its basic sense.")
+    if figurative.sum() >= _LEAST_FIGURATIVE:
+        best = int(figurative.argmax())
+        if basic := family.basic_of(best, least=least):
+            return SensePair(family.senses[best], basic)
+    elif basic := family.most_basic(chances):
+        return SensePair(None, basic, "WordNet has no sense that fits this figurative use.")
+    return SensePair(family.senses[likeliest], None, "No other sense of the word is clearly more basic.")
+
+
+def basic_alone(model: Any, senses: Sequence[Sense]) -> Sense | None:
+    """Return the sense that a word's metaphors mostly draw on, whatever its sentence."""
+    if not senses:
+        return None
+    own, chances = likeliest_entry(senses, prior(senses))
+    return read_family(model, own).most_basic(chances)
