@@ -17,6 +17,7 @@ from .lexicon.wordnet import WordNetNotFoundError, fetch_wordnet, load_wordnet
 from .metaphor.own_domains import Domains, OwnDomains, WordVectors, bundled_lexicon, load_scheme
 from .metaphor.pipeline import MetaphorPipeline
 from .metaphor_senses.pipeline import MetaphorInterpretationPipeline
+from .pun.gate import pun_cues
 from .pun.pipeline import PunLocationPipeline
 from .pun_senses.confirming import keep_confirmed
 from .pun_senses.pipeline import PunInterpretationPipeline
@@ -133,22 +134,23 @@ class Analyzer:
     ) -> None:
         """Add their findings to documents. The options are those of `analyze`."""
         wanted = check_find(find)
-        stages = {"metaphors": ("metaphor_pipeline", threshold), "puns": ("pun_pipeline", pun_threshold)}
 
         def advance(stage: int, share: float) -> None:
             if progress:
                 progress((stage + share) / (len(wanted) + bool(explain)))
 
-        for stage, trope in enumerate(wanted if any(document.word_count for document in documents) else ()):
-            name, least = stages[trope]
-            getattr(self, name).annotate(documents, threshold=least, progress=partial(advance, stage))
-            if trope == "metaphors" and self.scheme:
+        if not any(document.word_count for document in documents):
+            return
+        if "metaphors" in wanted:
+            self.metaphor_pipeline.annotate(documents, threshold=threshold, progress=partial(advance, 0))
+            if self.scheme:
                 self._own_domains.annotate(documents)
-        if "puns" in wanted and any(document.puns or document.possible_puns for document in documents):
-            self.gloss_pipeline.annotate(documents)
-            if self.gloss_pipeline.model.config.confirms and pun_threshold != 0:
-                for document in documents:
-                    keep_confirmed(document)
+        if "puns" in wanted:
+            # The gate has learned what the bundled locator reports at its own threshold, and nothing else.
+            is_gated = "metaphors" in wanted and pun_threshold is None and self._finders["puns"].name == "dann"
+            for document in documents:
+                document.pun_cues = pun_cues(document) if is_gated else None
+            self._find_puns(documents, pun_threshold, partial(advance, len(wanted) - 1))
         if explain:
             self.explain(documents, progress=partial(advance, len(wanted)))
 
@@ -193,6 +195,16 @@ class Analyzer:
         if explain or "puns" in wanted:
             with suppress(WordNetNotFoundError):  # The user is told at the first pun.
                 fetch_wordnet(self.wordnet)
+
+    def _find_puns(self, documents: Sequence[Document], threshold: float | None, progress: Progress) -> None:
+        if any(document.pun_cues != [] for document in documents):
+            self.pun_pipeline.annotate(documents, threshold=threshold, progress=progress)
+        if any(document.puns or document.possible_puns for document in documents):
+            self.gloss_pipeline.annotate(documents)
+            if self.gloss_pipeline.model.config.confirms and threshold != 0:
+                for document in documents:
+                    keep_confirmed(document)
+        progress(1.0)
 
     def _load(self, model: _Choice, **options: Any) -> Any:
         one_thread_if_forked()

@@ -65,6 +65,8 @@ def _with_facets(model: Any, findings: list[Metaphor], logits: Tensor) -> Iterat
     priors = model.processor.domain_priors([one.lemma for one in findings], config.source_domains)
     sources = (facets["source"] + config.lexicon_weight * priors).softmax(dim=-1).topk(_SOURCE_DOMAINS)
     targets = [*config.target_domains, None]
+    for one, hint in zip(findings, facets["pun"][:, 0].tolist() if "pun" in facets else (), strict=False):
+        one.pun_hint = hint
     columns = (
         facets["salience"][:, 0].sigmoid(),
         facets["kind"].argmax(dim=-1),

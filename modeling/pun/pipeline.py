@@ -11,6 +11,7 @@ from ..core.pipeline import Options, TropesPipeline, finding_shape, findings_as_
 from ..pun_text import Unit, report_puns, split_passages, split_runs
 from ..text.document import Document
 from ..text.findings import Attention, Json, Pun
+from .gate import is_cued
 from .processing import Run
 
 
@@ -61,8 +62,12 @@ class PunLocationPipeline(TropesPipeline):
         return [finding_shape(options) | ({"attention": weights} if options.get("return_attention") else {})]
 
     def _cut(self, document: Document) -> list[_Piece]:
-        passages = enumerate(split_passages(document))
-        return [_Piece(self.processor.prepare(run), number) for number, one in passages for run in split_runs(one)]
+        return [
+            _Piece(self.processor.prepare(run), number)
+            for number, passage in enumerate(split_passages(document))
+            for run in split_runs(passage)
+            if is_cued(document, run)
+        ]
 
     def _forward(self, pieces: list[_Piece]) -> Iterable[_Verdict]:
         runs = [piece.run for piece in pieces]

@@ -29,6 +29,7 @@ class Document:
         metaphors: Those of them that are reported.
         puns: The puns that are reported.
         possible_puns: Those that came close. They are shown faintly, and never counted.
+        pun_cues: Where the words start around which puns are sought. With `None`, they are sought everywhere.
     """
 
     text: str
@@ -41,6 +42,7 @@ class Document:
     metaphors: list[Metaphor] = field(default_factory=list)
     puns: list[Pun] = field(default_factory=list)
     possible_puns: list[Pun] = field(default_factory=list)
+    pun_cues: list[int] | None = field(default=None, repr=False)
 
     @classmethod
     def from_words(cls, items: Sequence[str]) -> Self:

@@ -82,7 +82,8 @@ class DomainScore(NamedTuple):
 class Metaphor:
     """A word as the metaphor model judges it. `docs/metaphors.md` explains the fields.
 
-    `source_domains` are the few likeliest, best first, however unlikely they are.
+    `source_domains` are the few likeliest, best first, however unlikely they are. `pun_hint` is over 0 where the
+    word is worth showing to a model of puns.
     """
 
     word: str
@@ -101,6 +102,7 @@ class Metaphor:
     source_domains: Sequence[DomainScore] = ()
     contrast: Contrast | None = None
     explanation: Explanation | None = None
+    pun_hint: float | None = None
 
     @property
     def has_content(self) -> bool:

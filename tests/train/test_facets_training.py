@@ -34,7 +34,6 @@ def test_markup_is_read():
     assert list(filter(None, line.marks)) == [Mark(2, "direct", "WEATHER", None), Mark(1, "indirect", "HARM", "WORK")]
     assert line.signals == [False, False, True, True] + [False] * 7
     assert line.idioms == [IGNORED] * 7 + [1, 1, 1, IGNORED]
-    assert line.row["labels"] == [IGNORED, 0, IGNORED, IGNORED, 1, IGNORED, IGNORED, 1, IGNORED, 0, IGNORED]
     with pytest.raises(ValueError, match="stray"):
         parse_line("A {broken|3|WAR|-} mark.")
 

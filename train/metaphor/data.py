@@ -28,6 +28,7 @@ class MetaphorData:
     passage_words: int = 0
     stage: str = "corpus"
     partner: str = "basicbert"
+    pun_gate: bool = False
 
     def __post_init__(self) -> None:
         if self.corpus not in ("vua18", "vua20"):

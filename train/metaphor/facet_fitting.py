@@ -19,6 +19,7 @@ from tropes.train.engine.loop import processes
 from tropes.train.metaphor.facet_inputs import Read, read_sentences
 from tropes.train.metaphor.facet_labels import Labelled, read_domain_words, read_labelled
 from tropes.train.metaphor.inventory import build_inventory
+from tropes.train.metaphor.pun_gate import add_pun_labels, set_gate
 
 logger = logging.getLogger(__name__)
 
@@ -39,6 +40,7 @@ _PLANS = {
     "idiom": _Plan(32, 6),
     "source": _Plan(160, 10),
     "target": _Plan(64, 20),
+    "pun": _Plan(48, 8, zeros=0.3),
 }
 _WEIGHTS = {"lcc": 3.0, "lexicon": 0.5}
 """The weight of a corpus's label against 1. LCC has one a sentence, and the lexicon's know no context."""
@@ -55,17 +57,21 @@ class Words(NamedTuple):
     lemmas: list[str]
 
 
-def add_facets(model: Any, data: Path, vua: tuple[list[Row], list[Row]], folder: Path) -> dict[str, float]:
+def add_facets(
+    model: Any, data: Path, vua: tuple[list[Row], list[Row]], folder: Path, pun_gate: bool
+) -> dict[str, float]:
     """Give a trained model its facets, and return the dev loss of each. `folder` keeps the encoder's answers."""
     config, lexicon = model.config, read_domain_words()
     parts = read_labelled(data, vua, passage_words=config.passage_words)
+    if pun_gate:
+        add_pun_labels(parts, data, passage_words=config.passage_words)
     names = {
         facet: sorted({name for one in parts[0] for label in one.labels[facet].values() for name in label} - {""})
         for facet in ("source", "target")
     }
     config.source_domains = sorted({*names["source"], *(name for own in lexicon.values() for name in own)})
     config.target_domains = names["target"]
-    config.facet_widths = {name: plan.width for name, plan in _PLANS.items()}
+    config.facet_widths = {name: plan.width for name, plan in _PLANS.items() if pun_gate or name != "pun"}
     model.facets = Facets(config)
     old = model.processor
     model.processor = type(old)(old.tokenizer, old.lexicon | {"domains": lexicon, "units": build_inventory(data)})
@@ -86,6 +92,8 @@ def add_facets(model: Any, data: Path, vua: tuple[list[Row], list[Row]], folder:
         logger.info("Facet %s: dev loss %.4f", name, losses[name])
         if name == "source":
             config.lexicon_weight = _best_lexicon_weight(model, dev)
+        if name == "pun":
+            set_gate(facet, list(zip(parts[1], reads[1], strict=True)))
     model.cpu()
     return losses
 

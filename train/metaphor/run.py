@@ -70,7 +70,7 @@ def train(
             outcome = fit(RefiningTask(model, written, taught, epochs=recipe.epochs), actual, output)
         elif processes().is_main_process:
             if settings.stage == "facets":
-                outcome["facet_losses"] = add_facets(model, data, parts, output / "checkpoints")
+                outcome["facet_losses"] = add_facets(model, data, parts, output / "checkpoints", settings.pun_gate)
             else:
                 add_partner(model, folders.get(settings.partner, settings.partner))
             save_model(model, actual, output)

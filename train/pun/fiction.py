@@ -17,12 +17,17 @@ _CHARACTERS = 200_000
 _SHORT_UNITS = 24
 
 
+def read_books() -> list[str]:
+    """Return the first part of each book."""
+    return [_read_book(f"gutenberg/{name}.txt")[:_CHARACTERS] for name in _BOOKS]
+
+
 def read_fiction() -> list[PunText]:
-    """Return the short runs of the first part of each book."""
+    """Return the books' short runs."""
     return [
         PunText(run)
-        for name in _BOOKS
-        for passage in split_passages(_read_book(f"gutenberg/{name}.txt")[:_CHARACTERS])
+        for book in read_books()
+        for passage in split_passages(book)
         for run in split_runs(passage)
         if len(run) <= _SHORT_UNITS
     ]
