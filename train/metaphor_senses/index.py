@@ -8,7 +8,6 @@ import numpy as np
 import torch
 
 from tropes.core.hub_files import load_base_encoder, load_base_tokenizer
-from tropes.lexicon.hyphens import in_dictionary
 from tropes.lexicon.sense_index import POS_LETTERS, SenseIndex, Tables, as_lines
 from tropes.lexicon.two_bits import pack
 from tropes.lexicon.wordnet import definition
@@ -16,7 +15,7 @@ from tropes.runtime.batching import map_batches, pad
 from tropes.runtime.tuned_encoder import tune_encoder
 from tropes.train.metaphor_senses.cache import in_chunks
 
-_GLOSS_TOKENS = 40
+_GLOSS_TOKENS = 26
 _NAMED_WORDS = 3
 _LIVING_THINGS = ("05", "20")
 
@@ -31,11 +30,8 @@ def kept_synsets(wordnet: Any) -> list[Any]:
     return [one for one in wordnet.all_synsets() if any(map(is_usual, one.lemmas()))]
 
 
-def embed_glosses(wordnet: Any, synsets: Sequence[Any], encoder_name: str, cache: Path) -> np.ndarray:
-    """Return a sentence encoder's unit vector for the first words and the definition of each synset.
-
-    A noun that is rare and has one sense is never chosen among others, so it takes its hypernym's vector.
-    """
+def embed_glosses(synsets: Sequence[Any], encoder_name: str, cache: Path) -> np.ndarray:
+    """Return a sentence encoder's unit vector for the first words and the definition of each synset."""
     tokenizer = load_base_tokenizer(encoder_name)
     encoder = tune_encoder(load_base_encoder(encoder_name), tokenizer)
 
@@ -50,16 +46,8 @@ def embed_glosses(wordnet: Any, synsets: Sequence[Any], encoder_name: str, cache
         rows = tokenizer(texts, truncation=True, max_length=_GLOSS_TOKENS)["input_ids"]
         return torch.stack(map_batches(run, rows, list(map(len, rows)))).numpy()
 
-    def is_needed(lemma: Any) -> bool:
-        name = lemma.name()
-        is_ambiguous = len({one for own in wordnet._lemma_pos_offset_map[name.lower()].values() for one in own}) > 1
-        return lemma.key() in wordnet.tag_counts or (name.islower() and (is_ambiguous or in_dictionary(name)))
-
-    own = [one for one in synsets if one.pos() != "n" or any(map(is_needed, one.lemmas()))]
-    glosses = [(", ".join(one.lemma_names()[:_NAMED_WORDS]).replace("_", " "), definition(one)) for one in own]
-    rows = {one.name(): row for row, one in enumerate(own)}
-    embeddings = in_chunks(cache, glosses, embed, size=4000).astype(np.float32)
-    return embeddings[[rows[one.name()] if one.name() in rows else _broader(one, rows) for one in synsets]]
+    glosses = [(", ".join(one.lemma_names()[:_NAMED_WORDS]).replace("_", " "), definition(one)) for one in synsets]
+    return in_chunks(cache, glosses, embed, size=4000).astype(np.float32)
 
 
 def build_index(wordnet: Any, synsets: Sequence[Any], embeddings: np.ndarray, *, width: int) -> SenseIndex:

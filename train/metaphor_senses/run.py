@@ -81,7 +81,7 @@ def _fit(
     cache, wordnet, semcor = output / "checkpoints", load_wordnet(), read_semcor()
     model = start_model(MetaphorSensesForInterpretation, recipe).eval()
     synsets = kept_synsets(wordnet)
-    embeddings = embed_glosses(wordnet, synsets, settings.matcher, cache / "glosses")
+    embeddings = embed_glosses(synsets, settings.matcher, cache / "glosses")
     index = model.processor.own_index = build_index(wordnet, synsets, embeddings, width=model.config.gloss_width)
     adopt_vocabulary(model, recipe.encoder)
     interpreter = Interpreter(model if recipe.precision == "fp32" else model.tuned())
