@@ -21,6 +21,9 @@ TERMS = {
     "vua18": f"Gao et al.'s (2018) split of {_VUAMC}",
     "vua20": f"Leong et al.'s (2018, 2020) split of {_VUAMC}",
     "novelty": "Ratings of VUA's metaphors (Do Dinh, Wieland and Gurevych 2018). CC BY 4.0.",
+    "vuamc": f"Jaff's (2025) tables of the kinds and units in {_VUAMC}",
+    "lcc": "LCC (Mohler et al. 2016), as split by Aghazadeh et al. (2022). NON-COMMERCIAL use only (CC BY-NC-SA).",
+    "magpie": "MAGPIE (Haagsma, Bos and Nissim 2020). CC BY 4.0.",
     "moh-x": "MOH-X (Mohammad, Shutova and Turney 2016). No licence comes with the file: see its authors' terms.",
     "trofi": "TroFi (Birke and Sarkar 2006). No licence comes with the file: see its authors' terms.",
     "munch": "MUNCH (Tong et al. 2024). CC BY 4.0. Its sentences are VUA's, for NON-COMMERCIAL use only.",
@@ -58,7 +61,9 @@ def pinned_files(corpus: str) -> list[PinnedFile]:
     """List the files of a corpus that belong in a data folder."""
     measures = {measure.__name__: measure for measure in (letters, annotations, length)}
     return [
-        PinnedFile(pin["repository"], pin["commit"], pin["path"], pin["expected"], measures[pin["measure"]])
+        PinnedFile(
+            pin["repository"], pin["commit"], pin["path"], pin["expected"], measures[pin["measure"]], pin["saved_as"]
+        )
         for pin in csv.DictReader(PINS.read_text(encoding="utf-8").splitlines(), delimiter="\t")
         if pin["corpus"] == corpus
     ]
@@ -87,8 +92,7 @@ def fetch_corpora(data: Path, names: Sequence[str] = ()) -> None:
     for corpus in corpora:
         folder = {"novelty": "vua20"}.get(corpus, corpus)
         for file in pinned_files(corpus):
-            # Wherever the readers would find one: a new copy beside it would hide the user's own.
-            if not (path := find_corpus_file(data, file.name, corpus=folder)):
+            if not (path := find_pinned(data, file, folder)):
                 _fetch(file, data / folder)
             elif not path.is_file() or path.stat().st_size > MAX_BYTES or not file.matches(path.read_bytes()):
                 differing.append(str(path))
@@ -102,8 +106,15 @@ def fetch_corpora(data: Path, names: Sequence[str] = ()) -> None:
         )
 
 
+def find_pinned(data: Path, file: PinnedFile, corpus: str) -> Path | None:
+    """Look for a file wherever the readers would: a new copy beside the user's own would hide that."""
+    if not file.saved_as:
+        return find_corpus_file(data, file.name, corpus=corpus)
+    return path if (path := data / corpus / file.saved_as).exists() else None
+
+
 def _fetch(file: PinnedFile, folder: Path) -> None:
-    logger.info("Fetching %s", folder / file.name)
+    logger.info("Fetching %s", folder / (file.saved_as or file.name))
     try:
         file.download(folder, seconds=_PATIENCE_SECONDS)
     except DownloadError as error:

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 _PUNS = 100
-_ON_REQUEST = "basicbert-large"  # Its encoder is a download of 1.4 GB.
+_ON_REQUEST = ("basicbert-large", "metaphor-senses", "onnx-fused", "openvino-int8")
 _COLUMNS = {
     "words_per_second": ("words/s", ",.0f"),
     "against_stock": ("x stock", ".1f"),
@@ -25,7 +25,7 @@ def bench(
         Path | None, typer.Option(help="A text file to draw sentences from. By default, short written ones.")
     ] = None,
     sentences: Annotated[int, typer.Option(min=1, help="How many sentences are timed.")] = 400,
-    only: Annotated[str, typer.Option(help="Some of stock, onnx-fp32, onnx-int8 and the bundled models.")] = "",
+    only: Annotated[str, typer.Option(help="Contenders, such as stock,onnx-int8,basicbert,analyze.")] = "",
     model: Annotated[str, typer.Option(help="The metaphor model: a bundled name, a folder or a Hub id.")] = "basicbert",
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
     rounds: Annotated[
@@ -42,7 +42,7 @@ def bench(
         raise ValueError(f"There is no contender {unknown[0]!r}. Choose from: {', '.join(CONTENDERS)}.")
     if not names:
         has_onnx = find_spec("onnx") and find_spec("onnxruntime")
-        names = [name for name in CONTENDERS if name != _ON_REQUEST and (has_onnx or not name.startswith("onnx"))]
+        names = [name for name in CONTENDERS if name not in _ON_REQUEST and (has_onnx or not name.startswith("onnx"))]
         if not has_onnx:
             typer.echo(
                 'ONNX Runtime is left out. To time it, run in the folder of tropes: pip install ".[bench]"', err=True
@@ -64,8 +64,9 @@ def describe(results: dict[str, Any]) -> str:
     for name, figures in results["contenders"].items():
         cells = (format(figures[key], style) if key in figures else "" for key, (_, style) in _COLUMNS.items())
         lines.append(f"{name:15}" + "".join(cell.rjust(width) for cell, width in zip(cells, widths, strict=True)))
-    limit = f"{results['matmul_gflops']:,.0f} billion operations a second"
-    lines += ["", f"Matrix multiplication in {results.get('precision', 'this precision')} reaches {limit} here."]
+    if results["matmul_gflops"]:
+        limit = f"{results['matmul_gflops']:,.0f} billion operations a second"
+        lines += ["", f"Matrix multiplication in {results.get('precision', 'this precision')} reaches {limit} here."]
     if "share_of_limit" in results:
         lines.append(
             f"From raw text to findings, the metaphor pipeline keeps up {results['share_of_limit']:.0%} of that."

@@ -15,13 +15,13 @@ from statistics import median
 from typing import Any
 
 import torch
-from transformers import AutoModelForTokenClassification
 
 from tropes.core.bundled import bundled_names
-from tropes.core.hub_files import load_base_tokenizer, quiet_loading
+from tropes.core.hub_files import load_base_tokenizer
 from tropes.core.loading import load_config
-from tropes.eval.bench.onnx_file import write_onnx
+from tropes.eval.bench.peers import PEERS, export_peer
 from tropes.eval.machine import describe_machine
+from tropes.runtime.devices import has_onednn
 from tropes.runtime.fast_linear import Int8Product
 from tropes.runtime.tuned_encoder import tuned_dtype
 from tropes.text.sentences import split_sentences
@@ -29,8 +29,8 @@ from tropes.text.words import is_word, split_words
 
 logger = logging.getLogger(__name__)
 
-CONTENDERS = ("stock", "onnx-fp32", "onnx-int8", *(name for name in bundled_names() if name != "metaphor-senses"))
-_WARM_UP = 40
+CONTENDERS = ("stock", *PEERS, *bundled_names(), "analyze")
+_WARM_UP, _JOKES = 40, 8
 _LONGEST_SENTENCE = 200
 
 
@@ -67,14 +67,16 @@ def run_benchmark(
     with tempfile.TemporaryDirectory() as scratch:
         for name in list(timed) * rounds:
             logger.info("Timing %s", name)
-            if name.startswith("onnx"):
-                path = _export_onnx(config.base_encoder, Path(scratch), int8=name == "onnx-int8")
-                job = {"kind": "onnx", "onnx": str(path), "pad_token_id": config.encoder_config.pad_token_id}
-            else:
+            job: dict[str, Any] = {"kind": "bundled", "model": str(model) if name == "basicbert" else name}
+            if name in PEERS:
+                path = export_peer(name, config.base_encoder, Path(scratch), sample=sentences[:_WARM_UP])
                 job = {
-                    "kind": "stock" if name == "stock" else "bundled",
-                    "model": str(model) if name == "basicbert" else name,
+                    "kind": name.split("-")[0],
+                    "onnx": str(path),
+                    "pad_token_id": config.encoder_config.pad_token_id,
                 }
+            elif name in ("stock", "analyze"):
+                job = {"kind": name, "model": str(model), "jokes": [pun["text"] for pun in puns[:_JOKES]]}
             inputs: Sequence[Any] = puns if name == "pun-gloss" else sentences
             job |= {"warm_up": inputs[:_WARM_UP], "inputs": inputs[_WARM_UP:], "words": _count_words(inputs[_WARM_UP:])}
             job["one_by_one"] = name == "pun-gloss"
@@ -93,7 +95,7 @@ def run_benchmark(
         "precision": str(tuned_dtype(device)).removeprefix("torch."),
         "matmul_gflops": _matmul_limit(device),
     }
-    if "basicbert" in results:
+    if "basicbert" in results and summary["matmul_gflops"]:
         seconds = summary["words"] / results["basicbert"]["words_per_second"]
         summary["share_of_limit"] = _encoder_gflop(config, sentences[_WARM_UP:]) / seconds / summary["matmul_gflops"]
     return summary
@@ -115,29 +117,13 @@ def _run_contender(name: str, job: dict[str, Any], scratch: Path) -> dict[str, f
     return json.loads(done.stdout.splitlines()[-1])
 
 
-def _export_onnx(encoder: str, folder: Path, *, int8: bool) -> Path:
-    from onnxruntime.quantization import QuantType, quantize_dynamic
-
-    plain, quantised = folder / "fp32.onnx", folder / "int8.onnx"
-    if not plain.exists():
-        tokenizer = load_base_tokenizer(encoder)
-        tokenizer.save_pretrained(folder)
-        with quiet_loading():
-            write_onnx(AutoModelForTokenClassification.from_pretrained(encoder), tokenizer, plain)
-    if int8 and not quantised.exists():
-        logging.disable(logging.WARNING)  # The quantiser gives advice through the root logger.
-        try:
-            quantize_dynamic(plain, quantised, per_channel=True, weight_type=QuantType.QInt8)
-        finally:
-            logging.disable(logging.NOTSET)
-    return quantised if int8 else plain
-
-
-def _matmul_limit(device: torch.device) -> float:
-    """The best rate, in billions of operations a second, of one large product in the tuned path's precision."""
+def _matmul_limit(device: torch.device) -> float | None:
+    """The best rate, in billions of operations a second, of torch's own large product in the tuned path's precision."""
     size = 2048 if device.type == "cpu" else 8192
     matrix, dtype = torch.randn(size, size, device=device), tuned_dtype(device)
     multiply: Callable[[], Any]
+    if dtype == torch.int8 and not has_onednn():
+        return None
     if dtype == torch.int8:
         multiply = partial(Int8Product(matrix.to(torch.int8), torch.ones(size), zero=0), matrix.abs().to(torch.uint8))
     else:

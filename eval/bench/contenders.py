@@ -4,7 +4,6 @@ This file is run as a script and imports nothing heavy at the top, so that a col
 """
 
 import json
-import resource
 import statistics
 import sys
 import time
@@ -28,13 +27,26 @@ def stock(job: Job) -> Run:
 
 def onnx_runtime(job: Job) -> Run:
     """The same tagger in ONNX Runtime, on length-sorted batches, down to a label a token."""
-    import numpy as np
     import onnxruntime
-    from tokenizers import Tokenizer
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = job["threads"]
     session = onnxruntime.InferenceSession(job["onnx"], options, providers=["CPUExecutionProvider"])
+    return _tagger(job, lambda inputs: session.run(None, inputs)[0])
+
+
+def openvino(job: Job) -> Run:
+    """The same in OpenVINO."""
+    from openvino import Core
+
+    model = Core().compile_model(job["onnx"], "CPU", {"INFERENCE_NUM_THREADS": job["threads"]})
+    return _tagger(job, lambda inputs: model(inputs)[0])
+
+
+def _tagger(job: Job, forward: Callable[[dict[str, Any]], Any]) -> Run:
+    import numpy as np
+    from tokenizers import Tokenizer
+
     tokenizer = Tokenizer.from_file(str(Path(job["onnx"]).with_name("tokenizer.json")))
 
     def run(texts: list[str]) -> list[Any]:
@@ -45,7 +57,7 @@ def onnx_runtime(job: Job) -> Run:
             mask = np.arange(len(batch[-1])) < np.array([len(row) for row in batch])[:, None]
             input_ids = np.full(mask.shape, job["pad_token_id"], dtype=np.int64)
             input_ids[mask] = np.concatenate(batch)
-            (logits,) = session.run(None, {"input_ids": input_ids, "attention_mask": mask.astype(np.int64)})
+            logits = forward({"input_ids": input_ids, "attention_mask": mask.astype(np.int64)})
             labels += logits.argmax(axis=-1).tolist()
         return labels
 
@@ -59,13 +71,24 @@ def bundled(job: Job) -> Run:
     return load_pipeline(job["model"], load_config(job["model"]).model_type, device=job["device"])
 
 
+def analysis(job: Job) -> Run:
+    """All of `tropes.analyze`, on the sentences as the paragraphs of one document."""
+    from tropes import Analyzer
+
+    analyzer = Analyzer(model=job["model"], device=job["device"])
+    return lambda texts: analyzer("\n\n".join(texts))
+
+
+KINDS = {"stock": stock, "onnx": onnx_runtime, "openvino": openvino, "bundled": bundled, "analyze": analysis}
+
+
 def measure(job: Job) -> dict[str, float]:
     """Time a contender. The warm-up and the latency use other inputs, so that no cache has met the timed ones."""
-    run = {"stock": stock, "onnx": onnx_runtime, "bundled": bundled}[job["kind"]](job)
+    run = KINDS[job["kind"]](job)
     run(job["warm_up"][:1])
     first_result = time.time() - job["started"]
     latencies = [_seconds(run, [one]) for one in job["warm_up"][1 : 1 + _LATENCY_SAMPLES]]
-    run(job["warm_up"][1 + _LATENCY_SAMPLES :])
+    run(job["warm_up"][1 + _LATENCY_SAMPLES :] + job.get("jokes", []))  # Those make an analysis load all its models.
     if job.get("one_by_one"):  # Puns differ so much in their number of senses that a median needs many.
         times = [_seconds(run, [one]) for one in job["inputs"]]
         seconds, latencies = sum(times), latencies + times
@@ -89,6 +112,12 @@ def _peak_megabytes() -> float:
     # On Linux, getrusage would also count the parent that this process was forked from.
     if (status := Path("/proc/self/status")).exists():
         return int(status.read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
+    if sys.platform == "win32":
+        import psutil
+
+        return psutil.Process().memory_info().peak_wset / 1e6
+    import resource
+
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
 
 

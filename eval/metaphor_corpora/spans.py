@@ -101,5 +101,5 @@ def _without_tests(splits: dict[str, list[Span]], data: Path) -> dict[str, list[
 
 def _file(data: Path, corpus: str, part: str, split: str) -> Path:
     if not (path := data / corpus / part / f"{split}.csv").is_file():
-        raise FileNotFoundError(f"{data} has no {corpus}/{part}/{split}.csv. `tropes data {corpus}` downloads it.")
+        raise FileNotFoundError(f"{data} has no {corpus}/{part}/{split}.csv. `tropes data` downloads it.")
     return path

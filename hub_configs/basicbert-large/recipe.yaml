@@ -1,22 +1,9 @@
-encoder: FacebookAI/roberta-large
-encoder_layers: 0
-frozen_layers: 6
+start_from: taught-large
 seed: 0
-epochs: 3
-batch_tokens: 384
-learning_rate: 0.0003
-head_learning_rate: 0.0005
-dropout: 0.1
-lora_rank: 24
-lora_scale: 2.0
-precision: int8
-model:
-  passage_words: 64  # How the saved model reads. It is trained and calibrated on single sentences.
 data:
-  corpus: vua20
-  dev_share: 0.1
-  teacher: large
-  taught_sentences: 15000
+  stage: pair
+  partner: basicbert
+  passage_words: 96
 teachers:
   large:
     encoder: FacebookAI/roberta-large
@@ -33,3 +20,21 @@ teachers:
     data:
       corpus: vua20
       dev_share: 0.1
+  taught-large:
+    encoder: FacebookAI/roberta-large
+    encoder_layers: 0
+    frozen_layers: 6
+    seed: 0
+    epochs: 3
+    batch_tokens: 384
+    learning_rate: 0.0003
+    head_learning_rate: 0.0005
+    dropout: 0.1
+    lora_rank: 24
+    lora_scale: 2.0
+    precision: int8
+    data:
+      corpus: vua20
+      dev_share: 0.1
+      teacher: large
+      taught_sentences: 15000

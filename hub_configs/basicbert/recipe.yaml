@@ -1,19 +1,9 @@
-encoder: FacebookAI/roberta-base
+start_from: refined
 seed: 0
-epochs: 3
-batch_tokens: 384
-learning_rate: 0.0005
-head_learning_rate: 0.0005
-dropout: 0.1
-lora_rank: 16
-lora_scale: 2.0
-precision: int8
 data:
-  corpus: vua20
-  dev_share: 0.1
-  teacher: taught-large
-  second_teacher: taught-base
-  taught_sentences: 30000
+  stage: facets
+  pun_gate: true
+  passage_words: 96
 teachers:
   large:
     encoder: FacebookAI/roberta-large
@@ -64,3 +54,38 @@ teachers:
       dev_share: 0.1
       teacher: large
       taught_sentences: 15000
+  student:
+    encoder: FacebookAI/roberta-base
+    seed: 0
+    epochs: 3
+    batch_tokens: 384
+    learning_rate: 0.0005
+    head_learning_rate: 0.0005
+    dropout: 0.1
+    lora_rank: 16
+    lora_scale: 2.0
+    precision: int8
+    data:
+      corpus: vua20
+      dev_share: 0.1
+      teacher: taught-large
+      second_teacher: taught-base
+      taught_sentences: 30000
+  refined:
+    start_from: student
+    seed: 0
+    epochs: 2
+    batch_tokens: 512
+    learning_rate: 0.0002
+    head_learning_rate: 0.0001
+    dropout: 0.0
+    lora_rank: 8
+    lora_scale: 4.0
+    frozen_layers: 4
+    precision: int8
+    data:
+      stage: refine
+      passage_words: 96
+      teacher: taught-large
+      second_teacher: student
+      taught_sentences: 5000

@@ -28,7 +28,7 @@ models:
     paper: the Metaphor Identification Procedure (Pragglejaz Group 2007)
     tags: [metaphor-interpretation, lexical-substitution, word-sense-disambiguation, figurative-language]
     packages: [nltk]
-    corpora: [munch, chainnet, concreteness, labelled senses, semcor, wordnet, vua]
+    corpora: [munch, chainnet, concreteness, labelled senses, semcor, wordnet, vua, lcc, magpie]
     always: [wordnet]
     examples:
       - {text: Prices soared., word: soared}
@@ -97,6 +97,9 @@ corpora:
   semeval: >-
     SemEval-2017 task 7 (Miller, Hempelmann and Gurevych 2017), CC BY 4.0 and in part CC BY-NC 4.0, which is
     **non-commercial**.
+  lcc: LCC (Mohler, Brunson, Rink and Tomlinson 2016), CC BY-NC-SA, which is **non-commercial**.
+  magpie: MAGPIE (Haagsma, Bos and Nissim 2020), CC BY 4.0.
+  written metaphors: Model-written, model-labelled metaphors, idioms, puns and domains that come with `tropes`.
   munch: MUNCH (Tong, Choenni, Lewis and Shutova 2024), CC BY 4.0, without the items from VUA's test texts.
   chainnet: ChainNet (Maudslay, Teufel, Bond and Pustejovsky 2024), whose repository states no licence.
   concreteness: Concreteness ratings by Brysbaert, Warriner and Kuperman (2014).
@@ -114,6 +117,9 @@ datasets:
   vua-verb: VUA Verb
   moh-x: MOH-X (Mohammad, Shutova and Turney 2016)
   trofi: TroFi (Birke and Sarkar 2006)
+  lcc: LCC
+  magpie: MAGPIE
+  domains: Model-labelled metaphors from fiction and speeches, which are no benchmark
   munch: MUNCH, on VUA's test texts
   wsd: ALL, as corrected by Maru et al. (2022)
   chainnet: ChainNet, on words kept out of training

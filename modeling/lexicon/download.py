@@ -31,13 +31,17 @@ def sha256(data: bytes) -> str:
 
 
 class PinnedFile(NamedTuple):
-    """A file of a GitHub repository at one commit, with what `measure` must give for its bytes."""
+    """A file of a GitHub repository at one commit, with what `measure` must give for its bytes.
+
+    One whose name does not tell it from others has a place within its folder, which it is `saved_as`.
+    """
 
     repository: str
     commit: str
     path: str
     expected: str
     measure: Callable[[bytes], str] = sha256
+    saved_as: str | None = None
 
     @property
     def name(self) -> str:
@@ -65,11 +69,12 @@ class PinnedFile(NamedTuple):
                 f"{_route(url)} sent a {self.name} that fails its check, so it was not kept. "
                 "A network's sign-in page or filter may have answered instead."
             )
-        folder.mkdir(parents=True, exist_ok=True)
-        partial = folder / f".{self.name}.{os.getpid()}-{threading.get_ident()}.part"
+        path = folder / (self.saved_as or self.name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_name(f".{path.name}.{os.getpid()}-{threading.get_ident()}.part")
         try:
             partial.write_bytes(data)
-            return partial.replace(folder / self.name)
+            return partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
 

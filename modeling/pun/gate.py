@@ -18,10 +18,14 @@ def pun_cues(document: Document) -> list[int] | None:
     """Return where the words start that may be puns, or `None` if all of an annotated document should be read."""
     if any(one.pun_hint is None for one in document.scored_words):
         return None
-    least = _SHORT_TEXT_HINT if document.word_count <= _SHORT_TEXT_WORDS else 0
-    cues = [one.start for one in document.scored_words if (one.pun_hint or 0) > least and is_content_word(one.word)]
+    cues = hinted_words(document, least=_SHORT_TEXT_HINT if document.word_count <= _SHORT_TEXT_WORDS else 0)
     cued = sum(_has_cue(cues, sentence[0].start, sentence[-1].end) for sentence in document.sentences)
     return None if cues and cued >= _JOKE_SHARE * len(document.sentences) else cues
+
+
+def hinted_words(document: Document, *, least: float = 0) -> list[int]:
+    """Return where the content words start whose `pun_hint` is over some value."""
+    return [one.start for one in document.scored_words if (one.pun_hint or 0) > least and is_content_word(one.word)]
 
 
 def is_cued(document: Document, run: Sequence[Unit]) -> bool:

@@ -11,9 +11,9 @@ from github_stand_in import serving
 from tropes.eval import sources
 from tropes.eval.metaphor_corpora import read_vua20
 from tropes.eval.metaphor_corpora.garbled import garble
+from tropes.eval.metaphor_corpora.spans import read_lcc_domains
 from tropes.eval.semcor import read_semcor
 from tropes.eval.semeval import read_semeval
-from tropes.files.reading import find_corpus_file
 from tropes.lexicon import wordnet
 from tropes.lexicon.download import sha256
 
@@ -30,16 +30,16 @@ def zipped(folder, name):
 
 @pytest.fixture
 def github(monkeypatch, tmp_path, tiny_wordnet):
-    """Serves made-up VUA20, SemEval, SemCor and WordNet at the real ones' addresses, to a machine that has none."""
+    """Serves made-up corpora and WordNet at the real ones' addresses, to a machine that has none."""
     made = tiny_corpora.make_semcor(tiny_corpora.make_vua20(tmp_path / "made"))
-    tiny_corpora.make_semeval(made)
+    tiny_corpora.make_semeval(tiny_corpora.make_span_corpora(made))
     (tmp_path / "nltk").mkdir()
     monkeypatch.setattr(nltk.data, "path", [str(tmp_path / "nltk")])
     monkeypatch.setattr(wordnet, "SYSTEM_FOLDERS", ())
     with serving(monkeypatch) as server:
         pins = []
         for corpus, file in PINNED:
-            if path := find_corpus_file(made, file.name, corpus=corpus):
+            if path := sources.find_pinned(made, file, corpus):
                 server.put(file, path.read_bytes())
                 pins.append((corpus, file._replace(expected=file.measure(path.read_bytes()))))
         monkeypatch.setattr(sources, "pinned_files", lambda name: [file for corpus, file in pins if corpus == name])
@@ -61,6 +61,7 @@ def test_one_command_makes_a_folder_that_the_readers_read(github, command, tmp_p
     assert "NON-COMMERCIAL" in done.out
     assert read_vua20(tmp_path / "new/corpora")["test"][:] == read_vua20(tmp_path / "made")["test"][:]
     assert len(read_semeval(tmp_path / "new/corpora")["detection"]) == 40
+    assert read_lcc_domains(tmp_path / "new/corpora") == read_lcc_domains(tmp_path / "made")
     assert len(read_semcor()) == 10
     assert wordnet.find_wordnet().name == "wordnet31.zip"
     asked = len(github.asked)
@@ -115,9 +116,9 @@ def test_what_fetches_nothing(github, command, tmp_path, arguments, status, said
     assert said in done.out + done.err
 
 
-@pytest.mark.parametrize("file", [file for corpus, file in PINNED if corpus != "novelty"], ids=lambda file: file.name)
-def test_each_pin_fits_the_corpus_and_not_a_cut_copy(data, file):
-    whole = find_corpus_file(data, file.name, corpus="").read_bytes()
+@pytest.mark.parametrize(("corpus", "file"), [pin for pin in PINNED if pin[0] != "novelty"])
+def test_each_pin_fits_the_corpus_and_not_a_cut_copy(data, corpus, file):
+    whole = sources.find_pinned(data, file, corpus).read_bytes()
 
     assert file.matches(whole)
     assert not file.matches(whole[:-20])

@@ -14,7 +14,7 @@ from tropes.train.engine.adapters import start_model
 from tropes.train.engine.calibration import best_threshold, fit_calibration
 from tropes.train.engine.recipe import Recipe, load_recipe, read_keys
 from tropes.train.metaphor.data import MetaphorData, hold_out, in_units
-from tropes.train.metaphor.distilling import taught_rows
+from tropes.train.metaphor.distilling import read_prose, taught_rows
 from tropes.train.metaphor.run import train
 from tropes.train.metaphor.task import BasicBertTask
 
@@ -68,11 +68,21 @@ def test_a_shallow_student_learns_from_its_teacher_and_counts_only_real_labels(
     assert not torch.equal(taught.classifier.weight, untaught.classifier.weight)
 
 
-def test_two_teachers_give_their_mean_score(tmp_path, tiny_encoder, tiny_basicbert, monkeypatch):
+def test_a_teacher_reads_neighbouring_sentences_together(tmp_path, monkeypatch):
     monkeypatch.setattr(nltk.data, "path", [str(tiny_corpora.make_semcor(tmp_path / "nltk"))])
+
+    alone, together = (read_prose(10, passage_words=words) for words in (0, 20))
+
+    assert len(alone) == 10 > len(together)
+    assert max(map(len, together)) <= 20
+    assert sorted(sum(alone, [])) == sorted(sum(together, []))
+    assert len(read_prose(3, passage_words=0)) == 3
+
+
+def test_two_teachers_give_their_mean_score(tmp_path, tiny_encoder, tiny_basicbert):
     teachers = [str(tiny_basicbert), str(tiny.make_basicbert(tmp_path / "other", tiny_encoder, head="linear"))]
 
-    (row,) = taught_rows(teachers, tmp_path, sentences=1)
+    (row,) = taught_rows(teachers, [["He", "attacked", "the", "point", "."]], tmp_path)
 
     first, second = (
         [

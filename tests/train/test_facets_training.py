@@ -18,6 +18,7 @@ from tropes.text.findings import Metaphor, Unit
 from tropes.train.engine.recipe import Recipe
 from tropes.train.metaphor import facet_fitting, written
 from tropes.train.metaphor.facet_labels import read_domain_words
+from tropes.train.metaphor.refining import corrected_rows
 from tropes.train.metaphor.run import train
 from tropes.train.metaphor.written import Mark, parse_line, read_written
 
@@ -36,6 +37,13 @@ def test_markup_is_read():
     assert line.idioms == [IGNORED] * 7 + [1, 1, 1, IGNORED]
     with pytest.raises(ValueError, match="stray"):
         parse_line("A {broken|3|WAR|-} mark.")
+
+
+def test_written_labels_are_laid_over_a_teachers_scores():
+    lines = list(map(parse_line, ["a {tide|2|WATER|-} of {big|0|SIZE|-} lies", "the tides rose"]))
+    taught = [sentence_row("", "", line.words, labels=[0.4] * len(line.words)) for line in lines]
+
+    assert [row["labels"] for row in corrected_rows(lines, taught)] == [[0.4, 1, 0.4, 0.7, 0.4], [0.4, 0, 0.2]]
 
 
 @given(strategies.lists(strategies.tuples(strategies.from_regex(r"[b-f]{1,6}", fullmatch=True), strategies.booleans())))

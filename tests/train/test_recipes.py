@@ -1,7 +1,7 @@
 """Which recipe a command takes, the chain of teachers, and what version 0.1 stored."""
 
 import json
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 import nltk
@@ -14,7 +14,7 @@ from transformers import AutoModel
 import tropes
 from tropes.train import dispatch
 from tropes.train.engine.recipe import Recipe, bundled_recipe, change_recipe, load_recipe, read_keys
-from tropes.train.metaphor import distilling, run
+from tropes.train.metaphor import distilling, run, written
 
 RECIPES = Path(tropes.pretrained("basicbert")).parent / "recipes"
 METAPHOR_MODELS = ["basicbert", "basicbert-fast", "basicbert-large"]
@@ -23,7 +23,9 @@ METAPHOR_MODELS = ["basicbert", "basicbert-fast", "basicbert-large"]
 @pytest.fixture
 def corpora(tmp_path, monkeypatch):
     monkeypatch.setattr(nltk.data, "path", [str(tiny_corpora.make_semcor(tmp_path / "nltk"))])
-    return tiny_corpora.make_vua20(tmp_path / "data")
+    monkeypatch.setattr(written, "_lines", lambda: ["{Heat|2|FIRE|EMOTION} rose.", "A {tide|1|WATER|-} turned."] * 2)
+    monkeypatch.setattr(written, "_read", lambda path: [])
+    return tiny_corpora.make_span_corpora(tiny_corpora.make_vua20(tmp_path / "data"))
 
 
 @pytest.fixture
@@ -52,21 +54,13 @@ def test_one_command_trains_the_teachers_and_resumes_among_them(corpora, tiny_en
     with counting_batches() as rest:
         record = dispatch.train_model("basicbert", data=corpora, output=folder)
 
-    assert len(rest) == 6
-    assert asked == [str(folder / "teachers" / name) for name in ("large", "large", "taught-large", "taught-base")]
-    assert {path.name for path in Path(tropes.pretrained("basicbert")).iterdir()} <= {p.name for p in folder.iterdir()}
+    teachers = ("large", "large", "taught-large", "taught-base", *["taught-large", "student"] * 2)
+    assert len(rest) == 8
+    assert asked == [str(folder / "teachers" / name) for name in teachers]
+    assert {"delta.safetensors", "lexicon.json.gz"} <= {path.name for path in folder.iterdir()}
+    assert AutoModel.from_pretrained(folder).facets
     assert read_keys(folder / "recipe.yaml") == record["recipe"]
     assert AutoModel.from_pretrained(folder).config.threshold == record["outcome"]["threshold"]
-
-
-def test_the_large_model_learns_from_sentences_and_reads_passages(corpora, tiny_encoder, tmp_path):
-    recipe = replace(shrunk(bundled_recipe("basicbert-large"), tiny_encoder), teachers={}, data={})
-    run.train(recipe, corpora, tmp_path / "passages")
-    run.train(replace(recipe, model={}), corpora, tmp_path / "sentences")
-
-    first, second = ((tmp_path / name / "delta.safetensors").read_bytes() for name in ("passages", "sentences"))
-    assert first == second
-    assert AutoModel.from_pretrained(tmp_path / "passages").config.passage_words == 64
 
 
 def test_a_chain_that_lacks_semcor_stops_before_it_trains(corpora, tiny_encoder, tmp_path, monkeypatch):
@@ -81,19 +75,18 @@ def test_the_bundled_recipes_are_the_plain_ones_under_the_files_that_distil():
     def made(name, file, **teachers):
         return load_recipe(name, read_keys(file and RECIPES / file), data=teachers)
 
-    base, fast, large = map(bundled_recipe, METAPHOR_MODELS)
-    teachers = {name: change_recipe(Recipe(), keys) for name, keys in base.teachers.items()}
+    base, fast, large = (
+        {name: change_recipe(Recipe(), keys) for name, keys in bundled_recipe(model).teachers.items()}
+        for model in METAPHOR_MODELS
+    )
 
-    assert teachers == {
-        "large": made("basicbert-large", None),
-        "taught-large": made("basicbert-large", "large-distilled.yaml", teacher="large"),
-        "taught-base": made("basicbert", "distilled.yaml", teacher="large"),
-    }
-    assert fast.teachers == large.teachers == {"large": base.teachers["large"]}
-    assert replace(large, teachers={}, model={}) == teachers["taught-large"]
-    assert replace(fast, teachers={}) == made("basicbert-fast", "distilled.yaml", teacher="large")
+    assert base["large"] == fast["large"] == large["large"] == made("basicbert-large", None)
+    assert base["taught-base"] == made("basicbert", "distilled.yaml", teacher="large")
+    assert base["taught-large"] == large["taught-large"]
+    assert large["taught-large"] == made("basicbert-large", "large-distilled.yaml", teacher="large")
+    assert fast["student"] == made("basicbert-fast", "distilled.yaml", teacher="large")
     both = {"teacher": "taught-large", "second_teacher": "taught-base"}
-    assert replace(base, teachers={}) == made("basicbert", "two-teachers.yaml", **both)
+    assert base["student"] == made("basicbert", "two-teachers.yaml", **both)
 
 
 @pytest.mark.parametrize("name", METAPHOR_MODELS)

@@ -107,6 +107,8 @@ def write_card(
     # Trained afresh on a user's file, a pun model still draws on what is no corpus of puns.
     is_standard = bool(training) and (not own_file or start in bundled_names())
     corpora = facts["corpora"] + ["taught"] * bool(training.get("teacher")) if is_standard else facts["always"]
+    if getattr(getattr(model, "facet_model", None), "facets", None):
+        corpora = [*corpora, "lcc", "magpie", "written metaphors", "semeval"]
     body = _environment().get_template("model_card.md")
     values = facts | {
         "repo": repo,

@@ -8,9 +8,7 @@ from importlib.resources.abc import Traversable
 from typing import NamedTuple
 
 from tropes.core.layers import IGNORED
-from tropes.eval.metaphor_corpora import Row, sentence_row
 from tropes.lexicon.inflection import stem
-from tropes.text.function_words import is_content_word
 from tropes.text.words import split_words
 
 _MARKUP = re.compile(
@@ -37,15 +35,6 @@ class Written(NamedTuple):
     marks: list[Mark | None]
     signals: list[bool]
     idioms: list[int]
-
-    @property
-    def row(self) -> Row:
-        """The line as a corpus has it. Its function words were not judged."""
-        labels = [
-            1 if mark else 0 if is_content_word(word) else IGNORED
-            for word, mark in zip(self.words, self.marks, strict=True)
-        ]
-        return sentence_row("", "", self.words, labels=labels, targets=[label != IGNORED for label in labels])
 
 
 def read_written() -> tuple[list[Written], list[Written]]:

@@ -2,13 +2,16 @@
 
 import random
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from pathlib import Path
 from statistics import fmean
 from typing import Literal
 
 from tropes.analysis import Analyzer
+from tropes.pun.gate import hinted_words, pun_cues
 from tropes.text.document import Document
 from tropes.text.findings import Pun
+from tropes.train.metaphor.pun_gate import DEV_FOLD, TEST_FOLD, semeval_puns
 from tropes.train.pun.data import PunData, PunText, read_prose, take_sentences
 from tropes.train.pun.near_misses import propose_replacements
 from tropes.train.pun_senses.hidden import hidden_among
@@ -48,12 +51,17 @@ def measure_locator(
         for alone, page, (before, _) in zip(found, pages, sides, strict=True)
     ]
     lines.append(_line("Found again between two unrelated sentences", kept))
+    spans = [(len(before), len(before + one.text)) for one, (before, _) in zip(found, sides, strict=True)]
+    lines += _gate_lines(analyzer, data, found, list(compress(zip(pages, spans, strict=True), kept)), part=part)
 
     if passages := take_sentences(prose, sentences):
         texts = read(("\n\n" if number % 2 else " ").join(passage) for number, passage in enumerate(passages))
         count = sum(map(len, passages))
         lines.append(_rate("False puns in 100 prose sentences", sum(len(one.puns) for one in texts), count))
         lines.append(_rate("Possible puns in 100 of them", sum(len(one.possible_puns) for one in texts), count))
+        analyzer.metaphor_pipeline.annotate(some := texts[: len(texts) // 4])
+        passed = [_passes(one, own[0].start, own[-1].end) for one in some for own in one.sentences]
+        lines.append(_line("Prose sentences that pass the gate", passed))
         analyzer.annotate(proposed := [one for one in texts if one.puns], find="puns")
         lines.append(_rate("False puns that analyze confirms", sum(len(one.puns) for one in proposed), count))
     return lines
@@ -79,6 +87,30 @@ def measure_explainer(analyzer: Analyzer, *, part: Literal["tuning", "scoring"],
         _line("Reported puns without two supported meanings", lacking),
         _line("Hidden words recovered, given the pun word", recovered),
     ]
+
+
+def _gate_lines(
+    analyzer: Analyzer,
+    data: Path,
+    alone: list[Document],
+    pages: list[tuple[Document, tuple[int, int]]],
+    *,
+    part: Literal["tuning", "scoring"],
+) -> list[Line]:
+    """Of puns that the locator finds, count those that the metaphor model's gate would keep from it."""
+    corpus = [Document(text) for text, *_ in semeval_puns(data, [DEV_FOLD if part == "tuning" else TEST_FOLD])]
+    analyzer.pun_pipeline.annotate(corpus)
+    corpus = [one for one in corpus if one.puns]
+    analyzer.metaphor_pipeline.annotate([*alone, *corpus, *(page for page, _ in pages)])
+    return [
+        _line("Found puns that the gate loses: alone", [pun_cues(one) == [] for one in alone]),
+        _line("  Within prose", [not _passes(page, *span) for page, span in pages]),
+        _line("  SemEval's, as if in prose", [not _passes(one, 0, len(one.text)) for one in corpus]),
+    ]
+
+
+def _passes(document: Document, start: int, end: int) -> bool:
+    return any(start <= cue < end for cue in hinted_words(document))
 
 
 def _has_hidden_word(analyzer: Analyzer, pair: WrittenPun, pun: Pun) -> bool:
