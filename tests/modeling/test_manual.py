@@ -32,6 +32,13 @@ def test_the_page_on_metaphors(tiny_defaults):
     assert names["logits"].shape == (1, 3)
 
 
+def test_the_page_on_meanings(tiny_defaults, tiny_metaphor_senses, monkeypatch):
+    default = {"model": (str(tiny_metaphor_senses), None)}
+    monkeypatch.setitem(PIPELINE_REGISTRY.supported_tasks["metaphor-interpretation"], "default", default)
+
+    assert manual.run_page("meanings.md")["meaning"]["word"] == "soared"
+
+
 def test_the_page_on_puns(tiny_defaults):
     names = manual.run_page("puns.md")
 

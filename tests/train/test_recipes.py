@@ -14,7 +14,7 @@ from transformers import AutoModel
 import tropes
 from tropes.train import dispatch
 from tropes.train.engine.recipe import Recipe, bundled_recipe, change_recipe, load_recipe, read_keys
-from tropes.train.metaphor import distilling, run, written
+from tropes.train.metaphor import distilling, pun_gate, run, written
 
 RECIPES = Path(tropes.pretrained("basicbert")).parent / "recipes"
 METAPHOR_MODELS = ["basicbert", "basicbert-fast", "basicbert-large"]
@@ -25,6 +25,9 @@ def corpora(tmp_path, monkeypatch):
     monkeypatch.setattr(nltk.data, "path", [str(tiny_corpora.make_semcor(tmp_path / "nltk"))])
     monkeypatch.setattr(written, "_lines", lambda: ["{Heat|2|FIRE|EMOTION} rose.", "A {tide|1|WATER|-} turned."] * 2)
     monkeypatch.setattr(written, "_read", lambda path: [])
+    monkeypatch.setattr(pun_gate, "read_books", lambda: ["The tide turned. The gull soared."])
+    monkeypatch.setattr(pun_gate, "written_puns", lambda part: [("He got a boat in the sail.", 21, 25)])
+    tiny_corpora.make_semeval(tmp_path / "data")
     return tiny_corpora.make_span_corpora(tiny_corpora.make_vua20(tmp_path / "data"))
 
 
@@ -58,7 +61,7 @@ def test_one_command_trains_the_teachers_and_resumes_among_them(corpora, tiny_en
     assert len(rest) == 8
     assert asked == [str(folder / "teachers" / name) for name in teachers]
     assert {"delta.safetensors", "lexicon.json.gz"} <= {path.name for path in folder.iterdir()}
-    assert AutoModel.from_pretrained(folder).facets
+    assert "pun" in AutoModel.from_pretrained(folder).facets
     assert read_keys(folder / "recipe.yaml") == record["recipe"]
     assert AutoModel.from_pretrained(folder).config.threshold == record["outcome"]["threshold"]
 
@@ -86,7 +89,7 @@ def test_the_bundled_recipes_are_the_plain_ones_under_the_files_that_distil():
     assert large["taught-large"] == made("basicbert-large", "large-distilled.yaml", teacher="large")
     assert fast["student"] == made("basicbert-fast", "distilled.yaml", teacher="large")
     both = {"teacher": "taught-large", "second_teacher": "taught-base"}
-    assert base["student"] == made("basicbert", "two-teachers.yaml", **both)
+    assert base["student"] == fast["base"] == made("basicbert", "two-teachers.yaml", **both)
 
 
 @pytest.mark.parametrize("name", METAPHOR_MODELS)
