@@ -13,8 +13,9 @@ from .candidates import source_senses
 from .heads import SOURCE
 from .paraphrases import prior
 
-_LEAST_FIGURATIVE = 0.2
-"""A word whose figurative senses have less of the chance is taken for a metaphor that WordNet lacks."""
+_RIVAL_CHANCE = 0.2
+"""From this chance, a figurative sense of a marked word is preferred to a likelier plain one."""
+_TANGIBLE, _CLEAR_GAIN = 0.3, 0.5
 _LEAST_CONCRETENESS = -0.3
 _LEAST_GAIN = 0.1
 
@@ -51,6 +52,13 @@ class Family(NamedTuple):
         is_plain = self.is_source[best] or is_down_to_earth or self.concreteness[best] > 0.5
         is_likely = self.sources[number, best] >= least and self.senses[best].synset != self.senses[number].synset
         return self.senses[best] if is_likely and is_plain and not self.senses[best].is_name else None
+
+    def is_extension(self, number: int, *, is_rival: bool) -> bool:
+        """Whether a sense stands apart from the one that it draws on, as the torch of a runner does not from a lamp."""
+        gain = self.concreteness[self.sources[number].argmax()] - self.concreteness[number]
+        if self.figurative[number] > 0.5:
+            return gain >= (_CLEAR_GAIN if is_rival or self.concreteness[number] > _TANGIBLE else _LEAST_GAIN)
+        return not is_rival and gain >= _CLEAR_GAIN and self.concreteness[number] < _TANGIBLE
 
     def most_basic(self, chances: np.ndarray) -> Sense | None:
         """Return the plain sense that senses of some chances are, or lead back to, if it is a concrete one."""
@@ -100,19 +108,25 @@ def contrast(family: Family, chances: np.ndarray, *, use: str, least: float) -> 
         least: The chance from which a basic sense is given.
     """
     likeliest = int(chances.argmax())
-    figurative = chances * family.figurative[: len(chances)]
     if use == "literal":
         if family.figurative[likeliest] > 0.5 and (basic := family.basic_of(likeliest, least=least)):
             return SensePair(family.senses[likeliest], basic)
         return SensePair(family.senses[likeliest], None, "The word seems to be meant literally.")
     if use == "direct" and (basic := family.most_basic(chances)):
         return SensePair(None, basic, "In a simile or other comparison, the word keeps its basic sense.")
-    if figurative.sum() >= _LEAST_FIGURATIVE:
-        best = int(figurative.argmax())
-        if basic := family.basic_of(best, least=least):
-            return SensePair(family.senses[best], basic)
-    elif basic := family.most_basic(chances):
-        return SensePair(None, basic, "WordNet has no sense that fits this figurative use.")
+    for number in np.argsort(-chances).tolist():
+        if number != likeliest and chances[number] < _RIVAL_CHANCE:
+            break
+        if (basic := family.basic_of(number, least=least)) and family.is_extension(
+            number, is_rival=number != likeliest
+        ):
+            return SensePair(family.senses[number], basic)
+    # Within a fresh image, a word reads as if it had its basic sense.
+    source = int(family.sources[likeliest].argmax())
+    is_in_doubt = family.figurative[likeliest] > 0.5 and source < len(chances) and chances[source] >= _RIVAL_CHANCE
+    plain = source if is_in_doubt else likeliest
+    if family.concreteness[plain] >= (_LEAST_CONCRETENESS + 0.1 if family.is_source[plain] else _TANGIBLE):
+        return SensePair(None, family.senses[plain], "WordNet has no sense that fits this figurative use.")
     return SensePair(family.senses[likeliest], None, "No other sense of the word is clearly more basic.")
 
 
