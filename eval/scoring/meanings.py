@@ -47,17 +47,19 @@ def score_links(model: Any, links: Iterable[Link]) -> Outcomes:
         source, extension = index.find(link.source), index.find(link.extension)
         if source and extension:
             sources[extension].add(source)
-    given, right, first = [], [], []
+    best, given, right, first = [], [], [], []
     for extension, wanted in sources.items():
         senses = index.senses(extension.lemma, extension.pos)
-        basic = read_family(model, senses).basic_of(senses.index(extension), least=model.config.basic_threshold)
+        family, number = read_family(model, senses), senses.index(extension)
+        basic = family.basic_of(number, least=model.config.basic_threshold)
+        best.append(family.senses[family.sources[number].argmax()] in wanted)
         given.append(basic is not None)
         right.append(basic in wanted)
         first.append(min((one for one in senses if one != extension), key=lambda one: one.is_name) in wanted)
     return {
-        "basic sense right": right,
+        "the likeliest basic sense right": best,
         "the first other sense right": first,
-        "a basic sense given": given,
+        "a basic sense sure and concrete enough to be given": given,
         "basic sense right where one is given": list(compress(right, given)),
     }
 

@@ -86,6 +86,7 @@ def read_family(model: Any, senses: Sequence[Sense]) -> Family:
     pool = list(dict.fromkeys([*senses, *others]))
     inputs = {name: one.to(head.marks.device) for name, one in family_inputs(processor, head.marks, [pool]).items()}
     figurative, sources = head(**inputs)
+    sources = sources + (-figurative).sigmoid().log()[:, None] / 2  # A metaphor is seldom the source of another.
     concreteness = head.concreteness(inputs["sense_vectors"], inputs["fields"])
     columns = (figurative.sigmoid(), sources.softmax(dim=-1), concreteness, inputs["marks"] & SOURCE > 0)
     return Family(pool, *(column[0].cpu().numpy() for column in columns))

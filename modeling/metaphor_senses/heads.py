@@ -106,11 +106,11 @@ class BasicHead(nn.Module):
 
     def __init__(self, config: MetaphorSensesConfig) -> None:
         super().__init__()
-        single = SENSE_FEATURES + _SKETCH + 6
+        single = SENSE_FEATURES + _SKETCH + 7
         self.sketch = nn.Linear(config.gloss_width, _SKETCH, bias=False)
         self.field_sketches = nn.Embedding(FIELDS, _SKETCH)
         self.figurative = small_network(single + 2, config.head_width)
-        self.source = small_network(2 * single + 5, 2 * config.head_width)
+        self.source = small_network(2 * single + _SKETCH + 8, 2 * config.head_width)
         self.register_buffer("marks", torch.zeros(config.index_senses, dtype=torch.uint8))
         self.register_buffer("concreteness_weights", torch.zeros(config.gloss_width + FIELDS))
 
@@ -140,7 +140,10 @@ class BasicHead(nn.Module):
         concreteness = self.concreteness(sense_vectors, fields)
         most = concreteness[:, None].masked_fill(~same_entry, -3).amax(dim=-1)
         is_marked = (same_entry & (marks[:, None] > 0)).any(dim=-1)
+        is_other = candidate_mask[:, None] & (synsets[:, :, None] != synsets[:, None])
+        likeness = 3 * sense_vectors @ sense_vectors.mT
         facts = [
+            (likeness * is_other).sum(dim=-1) / is_other.sum(dim=-1).clamp(min=1),  # The hub of a word's senses.
             concreteness,
             concreteness - most,
             is_marked,
@@ -150,15 +153,17 @@ class BasicHead(nn.Module):
         single = torch.cat([sense_features, torch.stack(facts, dim=-1), sketches], dim=-1)
         order = torch.arange(fields.shape[1], device=fields.device)
         relations = [
-            3 * sense_vectors @ sense_vectors.mT,
+            likeness,
+            likeness - likeness.masked_fill(~(is_other & same_entry), -1).amax(dim=-1, keepdim=True),
+            same_entry * (order - order[:, None]).abs().log1p(),
+            sense_features[:, None, :, 2] - sense_features[:, :, None, 2],
             concreteness[:, None] - concreteness[:, :, None],
             same_entry,
             fields[:, :, None] == fields[:, None],
             same_entry & (order < order[:, None]),
         ]
         sides = torch.broadcast_tensors(single[:, :, None], single[:, None])
-        pairs = torch.cat([*sides, torch.stack(relations, dim=-1)], dim=-1)
-        is_other = candidate_mask[:, None] & (synsets[:, :, None] != synsets[:, None])
+        pairs = torch.cat([*sides, sketches[:, :, None] * sketches[:, None], torch.stack(relations, dim=-1)], dim=-1)
         alone = torch.stack([same_entry.sum(dim=-1).log1p(), most], dim=-1)
         return (
             self.figurative(torch.cat([single, alone], dim=-1).to(dtype))[..., 0].float(),

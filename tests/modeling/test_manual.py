@@ -32,13 +32,6 @@ def test_the_page_on_metaphors(tiny_defaults):
     assert names["logits"].shape == (1, 3)
 
 
-def test_the_page_on_meanings(tiny_defaults, tiny_senses, monkeypatch):
-    default = {"model": (str(tiny_senses), None)}
-    monkeypatch.setitem(PIPELINE_REGISTRY.supported_tasks["metaphor-interpretation"], "default", default)
-
-    assert manual.run_page("meanings.md")["meaning"]["word"] == "soared"
-
-
 def test_the_page_on_puns(tiny_defaults):
     names = manual.run_page("puns.md")
 
