@@ -11,6 +11,8 @@ from .verdicts import Verdict
 _IDIOM = UNIT_KINDS[2]
 _IDIOM_SCORE = 0.5
 """The least score of a figurative idiom's content words. MIPVU judges them one by one, and marks most."""
+_LEAST_IDIOM, _LEAST_PARTICLE = -1.0, -0.5
+"""The logits that confirm a unit. They were the best on dev data."""
 _SIGNAL_BEFORE, _SIGNAL_AFTER = 16, 2
 _FAINT_SIGNAL = -2.0
 """A direct metaphor nearly always has a signal, so a lower logit than 0 will do beside one."""
@@ -54,8 +56,8 @@ def name_signals(verdicts: Sequence[Verdict]) -> None:
 
 def _is_confirmed(proposal: Proposal, verdicts: Sequence[Verdict]) -> bool:
     if proposal.kind == _IDIOM:
-        return fmean(verdicts[index].idiom for index in proposal.indices) > 0
-    return proposal.is_certain or verdicts[proposal.indices[-1]].particle > 0
+        return fmean(verdicts[index].idiom for index in proposal.indices) > _LEAST_IDIOM
+    return proposal.is_certain or verdicts[proposal.indices[-1]].particle > _LEAST_PARTICLE
 
 
 def _judge_as_one(words: list[Metaphor]) -> None:

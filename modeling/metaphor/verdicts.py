@@ -12,8 +12,11 @@ from ..text.words import Word
 from .configuration import POS_TAGS
 
 _SOURCE_DOMAINS = 3
-_LEAST_SOURCE, _LEAST_TARGET = 0.15, 0.5
+_LEAST_SOURCE, _LEAST_TARGET = 0.15, 0.45
 """The chances from which a domain is named. Every metaphor has a source, and a sentence often shows no target."""
+_LEAST_DIRECT = 0.25
+"""Direct metaphors are so rare in running text that the head doubts most of them."""
+_FRESH_FROM, _FRESH_WEIGHT = 0.1, 8.0
 
 
 class Verdict(NamedTuple):
@@ -60,6 +63,11 @@ def judge(model: Any, output: Any, word_rows: Tensor, kept: Sequence[tuple[range
     return [list(islice(verdicts, len(own))) for _, own in kept]
 
 
+def _freshness(one: Metaphor) -> float:
+    """What a fresh metaphor adds to its logit of salience. The head alone ranks familiar images as high."""
+    return _FRESH_WEIGHT * max(one.score * (one.novelty or 0) - _FRESH_FROM, 0) * one.has_content
+
+
 def _with_facets(model: Any, findings: list[Metaphor], logits: Tensor) -> Iterator[Verdict]:
     config, facets = model.config, model.facets.apart(logits.cpu())
     priors = model.processor.domain_priors([one.lemma for one in findings], config.source_domains)
@@ -67,9 +75,10 @@ def _with_facets(model: Any, findings: list[Metaphor], logits: Tensor) -> Iterat
     targets = [*config.target_domains, None]
     for one, hint in zip(findings, facets["pun"][:, 0].tolist() if "pun" in facets else (), strict=False):
         one.pun_hint = hint
+    kinds, direct = facets["kind"].softmax(dim=-1), KINDS.index("direct")
     columns = (
-        facets["salience"][:, 0].sigmoid(),
-        facets["kind"].argmax(dim=-1),
+        (facets["salience"][:, 0] + torch.tensor(list(map(_freshness, findings)))).sigmoid(),
+        kinds.argmax(dim=-1).masked_fill(kinds[:, direct] >= _LEAST_DIRECT, direct),
         *sources,
         *facets["target"].softmax(dim=-1).max(dim=-1),
         torch.cat([facets[name] for name in Verdict._fields[1:]], dim=-1),

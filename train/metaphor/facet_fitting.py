@@ -39,7 +39,7 @@ _PLANS = {
     "particle": _Plan(16, 5, zeros=0.15),
     "idiom": _Plan(32, 6),
     "source": _Plan(160, 10),
-    "target": _Plan(64, 20),
+    "target": _Plan(64, 4),
     "pun": _Plan(48, 8, zeros=0.3),
 }
 _WEIGHTS = {"lcc": 3.0, "lexicon": 0.5}
@@ -166,4 +166,4 @@ def _from_lexicon(
 def _best_lexicon_weight(model: Any, dev: Words) -> float:
     logits = model.facets["source"](dev.inputs.float())
     priors = model.processor.domain_priors(dev.lemmas, model.config.source_domains)
-    return min((half / 2 for half in range(13)), key=lambda weight: _loss(logits + weight * priors, dev.labels).mean())
+    return max(range(6), key=lambda weight: dev.labels.gather(1, (logits + weight * priors).argmax(1, True)).sum())
