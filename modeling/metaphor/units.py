@@ -13,6 +13,8 @@ _IDIOM_SCORE = 0.5
 """The least score of a figurative idiom's content words. MIPVU judges them one by one, and marks most."""
 _LEAST_IDIOM, _LEAST_PARTICLE = -1.0, -0.5
 """The logits that confirm a unit. They were the best on dev data."""
+_LONG_IDIOM, _LONG_IDIOM_PRIOR = 5, 0.75
+"""The head judges word by word, and does not see that so many words seldom meet by chance."""
 _SIGNAL_BEFORE, _SIGNAL_AFTER = 16, 2
 _FAINT_SIGNAL = -2.0
 """A direct metaphor nearly always has a signal, so a lower logit than 0 will do beside one."""
@@ -56,7 +58,8 @@ def name_signals(verdicts: Sequence[Verdict]) -> None:
 
 def _is_confirmed(proposal: Proposal, verdicts: Sequence[Verdict]) -> bool:
     if proposal.kind == _IDIOM:
-        return fmean(verdicts[index].idiom for index in proposal.indices) > _LEAST_IDIOM
+        prior = _LONG_IDIOM_PRIOR * (len(proposal.indices) >= _LONG_IDIOM)
+        return fmean(verdicts[index].idiom for index in proposal.indices) + prior > _LEAST_IDIOM
     return proposal.is_certain or verdicts[proposal.indices[-1]].particle > _LEAST_PARTICLE
 
 

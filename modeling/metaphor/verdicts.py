@@ -12,7 +12,7 @@ from ..text.words import Word
 from .configuration import POS_TAGS
 
 _SOURCE_DOMAINS = 3
-_LEAST_SOURCE, _LEAST_TARGET = 0.15, 0.45
+_LEAST_SOURCE, _LEAST_TARGET = 0.15, 0.4
 """The chances from which a domain is named. Every metaphor has a source, and a sentence often shows no target."""
 _LEAST_DIRECT = 0.25
 """Direct metaphors are so rare in running text that the head doubts most of them."""
