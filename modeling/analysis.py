@@ -4,6 +4,7 @@ import gc
 import logging
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from copy import copy
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,7 +18,7 @@ from .lexicon.wordnet import WordNetNotFoundError, fetch_wordnet, load_wordnet
 from .metaphor.own_domains import Domains, OwnDomains, WordVectors, bundled_lexicon, load_scheme
 from .metaphor.pipeline import MetaphorPipeline
 from .metaphor_senses.pipeline import MetaphorInterpretationPipeline
-from .pun.gate import pun_cues
+from .pun.gate import passes, read_gate
 from .pun.pipeline import PunLocationPipeline
 from .pun_senses.confirming import keep_confirmed
 from .pun_senses.pipeline import PunInterpretationPipeline
@@ -146,10 +147,7 @@ class Analyzer:
             if self.scheme:
                 self._own_domains.annotate(documents)
         if "puns" in wanted:
-            # The gate has learned what the bundled locator reports at its own threshold, and nothing else.
-            is_gated = "metaphors" in wanted and pun_threshold is None and self._finders["puns"].name == "dann"
-            for document in documents:
-                document.pun_cues = pun_cues(document) if is_gated else None
+            self._set_gates(documents, pun_threshold, has_metaphors="metaphors" in wanted)
             self._find_puns(documents, pun_threshold, partial(advance, len(wanted) - 1))
         if explain:
             self.explain(documents, progress=partial(advance, len(wanted)))
@@ -196,8 +194,20 @@ class Analyzer:
             with suppress(WordNetNotFoundError):  # The user is told at the first pun.
                 fetch_wordnet(self.wordnet)
 
+    def _set_gates(self, documents: Sequence[Document], threshold: float | None, *, has_metaphors: bool) -> None:
+        """The gate was tuned for the bundled locator. Below that one's own threshold, every sentence is read."""
+        names = [choice.name for choice in self._finders.values()]
+        if names[1] != "dann" or not (has_metaphors or names[0] == "basicbert"):
+            return
+        read = documents if has_metaphors else list(map(copy, documents))  # So that `find` changes no pun.
+        if not has_metaphors:
+            self.metaphor_pipeline.annotate(read)
+        is_open = threshold is not None and threshold < load_config("dann").threshold
+        for document, own in zip(documents, read, strict=True):
+            document.pun_gate = read_gate(own, is_open=is_open)
+
     def _find_puns(self, documents: Sequence[Document], threshold: float | None, progress: Progress) -> None:
-        if any(document.pun_cues != [] for document in documents):
+        if any(passes(document.pun_gate, 0, len(document.text)) for document in documents):
             self.pun_pipeline.annotate(documents, threshold=threshold, progress=progress)
         if any(document.puns or document.possible_puns for document in documents):
             self.gloss_pipeline.annotate(documents)

@@ -1,10 +1,9 @@
-"""Spares the locator most of a text, by what the metaphor model has seen of it."""
+"""Spares the locator most of a text, and gives it a second opinion, by what the metaphor model has seen."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
 
-from ..pun_text import Unit
 from ..text.document import Document
+from ..text.findings import PunGate
 from ..text.function_words import is_content_word
 
 _SHORT_TEXT_WORDS = 60
@@ -12,26 +11,31 @@ _SHORT_TEXT_HINT = -1.5
 """A short text is often a joke, and costs little to read again. So a fainter hint will do."""
 _JOKE_SHARE = 0.4
 """With cues in this share of its sentences, a document is taken for a collection of jokes."""
+_AGREED_ODDS = 4.0
+"""What a cue multiplies the locator's odds by. The two models mostly err on different prose."""
 
 
-def pun_cues(document: Document) -> list[int] | None:
-    """Return where the words start that may be puns, or `None` if all of an annotated document should be read."""
-    if any(one.pun_hint is None for one in document.scored_words):
+def read_gate(document: Document, *, is_open: bool = False) -> PunGate | None:
+    """Return the gate of a document that a metaphor model has annotated, if that model gives hints."""
+    if not document.scored_words or document.scored_words[0].pun_hint is None:
         return None
-    cues = hinted_words(document, least=_SHORT_TEXT_HINT if document.word_count <= _SHORT_TEXT_WORDS else 0)
-    cued = sum(_has_cue(cues, sentence[0].start, sentence[-1].end) for sentence in document.sentences)
-    return None if cues and cued >= _JOKE_SHARE * len(document.sentences) else cues
+    hints = {one.start: one.pun_hint or 0 for one in document.scored_words if is_content_word(one.word)}
+    gate = PunGate([start for start, hint in hints.items() if hint > 0], is_open=True)
+    cued = sum(has_cue(gate, sentence[0].start, sentence[-1].end) for sentence in document.sentences)
+    is_short_joke = document.word_count <= _SHORT_TEXT_WORDS and any(hint > _SHORT_TEXT_HINT for hint in hints.values())
+    return gate._replace(is_open=is_open or is_short_joke or cued >= _JOKE_SHARE * len(document.sentences))
 
 
-def hinted_words(document: Document, *, least: float = 0) -> list[int]:
-    """Return where the content words start whose `pun_hint` is over some value."""
-    return [one.start for one in document.scored_words if (one.pun_hint or 0) > least and is_content_word(one.word)]
+def has_cue(gate: PunGate, start: int, end: int) -> bool:
+    """Whether a span of the text has a cue."""
+    return bisect_left(gate.cues, start) < bisect_left(gate.cues, end)
 
 
-def is_cued(document: Document, run: Sequence[Unit]) -> bool:
-    """Whether a run of a document is to be read."""
-    return document.pun_cues is None or _has_cue(document.pun_cues, run[0].start, run[-1].end)
+def passes(gate: PunGate | None, start: int, end: int) -> bool:
+    """Whether the locator is to read a span."""
+    return gate is None or gate.is_open or has_cue(gate, start, end)
 
 
-def _has_cue(cues: Sequence[int], start: int, end: int) -> bool:
-    return bisect_left(cues, start) < bisect_left(cues, end)
+def second_opinion(gate: PunGate | None, start: int, end: int, score: float) -> float:
+    """Return the locator's score for a span, raised if the gate agrees."""
+    return score * _AGREED_ODDS / (1 + score * (_AGREED_ODDS - 1)) if gate and has_cue(gate, start, end) else score

@@ -11,7 +11,7 @@ from ..core.pipeline import Options, TropesPipeline, finding_shape, findings_as_
 from ..pun_text import Unit, report_puns, split_passages, split_runs
 from ..text.document import Document
 from ..text.findings import Attention, Json, Pun
-from .gate import is_cued
+from .gate import passes, second_opinion
 from .processing import Run
 
 
@@ -66,7 +66,7 @@ class PunLocationPipeline(TropesPipeline):
             _Piece(self.processor.prepare(run), number)
             for number, passage in enumerate(split_passages(document))
             for run in split_runs(passage)
-            if is_cued(document, run)
+            if passes(document.pun_gate, run[0].start, run[-1].end)
         ]
 
     def _forward(self, pieces: list[_Piece]) -> Iterable[_Verdict]:
@@ -93,6 +93,9 @@ class PunLocationPipeline(TropesPipeline):
             attention = self._attention(verdict) if options.get("return_attention") else None
             return Pun(word=document.text[start:end], start=start, end=end, score=verdict.score, attention=attention)
 
+        results = [
+            one._replace(score=second_opinion(document.pun_gate, one.start, one.end, one.score)) for one in results
+        ]
         if options.get("assume_pun"):
             document.puns, document.possible_puns = list(map(pun, sorted(results, reverse=True)[:1])), []
             return

@@ -9,7 +9,7 @@ from operator import attrgetter
 from pathlib import PurePath
 from typing import Self
 
-from .findings import Json, Metaphor, Pun
+from .findings import Json, Metaphor, Pun, PunGate
 from .sentences import count_line_breaks, split_sentences
 from .words import Word, is_word, split_words
 
@@ -29,7 +29,7 @@ class Document:
         metaphors: Those of them that are reported.
         puns: The puns that are reported.
         possible_puns: Those that came close. They are shown faintly, and never counted.
-        pun_cues: Where the words start around which puns are sought. With `None`, they are sought everywhere.
+        pun_gate: Where puns are sought. With `None`, everywhere.
     """
 
     text: str
@@ -42,7 +42,7 @@ class Document:
     metaphors: list[Metaphor] = field(default_factory=list)
     puns: list[Pun] = field(default_factory=list)
     possible_puns: list[Pun] = field(default_factory=list)
-    pun_cues: list[int] | None = field(default=None, repr=False)
+    pun_gate: PunGate | None = field(default=None, repr=False)
 
     @classmethod
     def from_words(cls, items: Sequence[str]) -> Self:

@@ -160,6 +160,13 @@ class PunMeaning:
     reason: str | None = None
 
 
+class PunGate(NamedTuple):
+    """Where the words start that a metaphor model takes for possible puns, and whether the rest is to be read too."""
+
+    cues: list[int]
+    is_open: bool
+
+
 class Attention(NamedTuple):
     """DANN's weights over a word's sense keys and over its phonemes."""
 

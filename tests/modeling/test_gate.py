@@ -1,12 +1,13 @@
 import pytest
 
 import tropes
-from tropes.pun.gate import pun_cues
+from tropes.pun.gate import read_gate
 from tropes.text.document import Document
-from tropes.text.findings import Metaphor
+from tropes.text.findings import Metaphor, PunGate
 
 PLAIN = "The committee met on Tuesday and approved the budget for the new library.\n"
 JOKE = "The sailor got a boat in the sail.\n"
+SAIL = JOKE.rindex("sail")
 
 
 def hinted(document, hints):
@@ -22,31 +23,39 @@ def hinted(document, hints):
 @pytest.mark.parametrize(
     ("text", "hint", "expected"),
     [
-        (JOKE + PLAIN * 9, 1, [JOKE.rindex("sail")]),
-        (JOKE + PLAIN * 9, -1, []),
-        (JOKE, -1, None),
-        (JOKE, -3, []),
-        ((JOKE + PLAIN) * 9, 1, None),
-        (JOKE + PLAIN * 9, None, None),
+        (JOKE + PLAIN * 9, 1, ([SAIL], False)),
+        (JOKE + PLAIN * 9, -1, ([], False)),
+        (JOKE, -1, ([], True)),
+        (JOKE, -3, ([], False)),
+        (JOKE + PLAIN * 4 + JOKE * 2, 1, ([SAIL, *(SAIL + len(PLAIN * 4 + JOKE * n) for n in (1, 2))], True)),
     ],
 )
 def test_prose_is_read_at_its_cues_and_jokes_are_read_whole(text, hint, expected):
-    assert pun_cues(hinted(Document(text), {"sail": hint})) == expected
+    assert read_gate(hinted(Document(text), {"sail": hint})) == expected
 
 
 def test_the_locator_reads_only_what_is_cued(tiny_dann):
-    document = Document(PLAIN + JOKE + PLAIN, pun_cues=[len(PLAIN) + 4])
+    document = Document(PLAIN + JOKE + PLAIN, pun_gate=PunGate([len(PLAIN) + 4], is_open=False))
 
     tropes.Analyzer(pun_model=tiny_dann).pun_pipeline.annotate([document], threshold=0.0)
 
     assert [len(PLAIN) <= pun.start < len(PLAIN + JOKE) for pun in document.puns] == [True]
 
 
-def test_a_plain_text_loads_no_pun_model_unless_a_threshold_is_given(tiny_basicbert, monkeypatch):
+def test_a_cue_raises_the_odds_fourfold(tiny_dann):
+    documents = [Document(JOKE, pun_gate=PunGate(cues, is_open=True)) for cues in ([], [SAIL])]
+
+    tropes.Analyzer(pun_model=tiny_dann).pun_pipeline.annotate(documents, threshold=0.0)
+
+    alone, agreed = (one.puns[0].score / (1 - one.puns[0].score) for one in documents)
+    assert agreed == pytest.approx(4 * alone)
+
+
+def test_a_plain_text_loads_no_pun_model_unless_the_threshold_is_lowered(tiny_basicbert, monkeypatch):
     analyzer, loaded = tropes.Analyzer(model=tiny_basicbert), []
     monkeypatch.setattr(type(analyzer.metaphor_pipeline), "annotate", lambda _, texts, **__: hinted(texts[0], {}))
     monkeypatch.setattr(analyzer, "_load", lambda model: loaded.append(model.name) or analyzer.metaphor_pipeline)
 
-    assert (analyzer(PLAIN)["puns"], loaded) == ([], [])
+    assert (analyzer(PLAIN)["puns"], analyzer(PLAIN, pun_threshold=0.99)["puns"], loaded) == ([], [], [])
     analyzer(PLAIN, pun_threshold=0.1)
     assert loaded == ["dann"]

@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Literal
 
 from tropes.analysis import Analyzer
-from tropes.pun.gate import hinted_words, pun_cues
+from tropes.pun.gate import has_cue, passes, read_gate
 from tropes.text.document import Document
 from tropes.text.findings import Pun
 from tropes.train.metaphor.pun_gate import DEV_FOLD, TEST_FOLD, semeval_puns
@@ -40,6 +40,8 @@ def measure_locator(
     words = propose_replacements(varied, language_model=PunData.language_model, device=locator.device)
     near_misses = read(pun.replaced(word).as_text() for pun, word in zip(varied, words, strict=True) if word)
     lines.append(_line("Near misses called puns", [bool(one.puns) for one in near_misses]))
+    analyzer.annotate(near_misses := near_misses[: _VARIED_PUNS // 2])
+    lines.append(_line("  By analyze", [bool(one.puns) for one in near_misses]))
 
     prose = read_prose(data)["dev" if part == "tuning" else "test"]
     dull = [one for passage in prose for one in passage if 5 < len(one.split()) < 16 and one.endswith(".")]
@@ -59,11 +61,10 @@ def measure_locator(
         count = sum(map(len, passages))
         lines.append(_rate("False puns in 100 prose sentences", sum(len(one.puns) for one in texts), count))
         lines.append(_rate("Possible puns in 100 of them", sum(len(one.possible_puns) for one in texts), count))
-        analyzer.metaphor_pipeline.annotate(some := texts[: len(texts) // 4])
-        passed = [_passes(one, own[0].start, own[-1].end) for one in some for own in one.sentences]
-        lines.append(_line("Prose sentences that pass the gate", passed))
-        analyzer.annotate(proposed := [one for one in texts if one.puns], find="puns")
-        lines.append(_rate("False puns that analyze confirms", sum(len(one.puns) for one in proposed), count))
+        analyzer.annotate(texts := [Document(one.text) for one in texts])
+        passed = [_passes(one, own[0].start, own[-1].end) for one in texts for own in one.sentences]
+        lines.append(_rate("False puns of analyze in 100 of them", sum(len(one.puns) for one in texts), count))
+        lines.append(_line("Sentences that pass the gate", passed))
     return lines
 
 
@@ -103,14 +104,14 @@ def _gate_lines(
     corpus = [one for one in corpus if one.puns]
     analyzer.metaphor_pipeline.annotate([*alone, *corpus, *(page for page, _ in pages)])
     return [
-        _line("Found puns that the gate loses: alone", [pun_cues(one) == [] for one in alone]),
+        _line("Found puns that the gate loses: alone", [not passes(read_gate(one), 0, len(one.text)) for one in alone]),
         _line("  Within prose", [not _passes(page, *span) for page, span in pages]),
         _line("  SemEval's, as if in prose", [not _passes(one, 0, len(one.text)) for one in corpus]),
     ]
 
 
 def _passes(document: Document, start: int, end: int) -> bool:
-    return any(start <= cue < end for cue in hinted_words(document))
+    return (gate := read_gate(document)) is None or has_cue(gate, start, end)
 
 
 def _has_hidden_word(analyzer: Analyzer, pair: WrittenPun, pun: Pun) -> bool:
