@@ -32,6 +32,7 @@ def own_state(tmp_path_factory):
     """Keep the receipts of the files that tests write out of the user's account."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        patch.delenv("TROPES_DEBUG", raising=False)
         yield
 
 

@@ -67,8 +67,8 @@ def read_delta(path: Path) -> tuple[dict[str, Tensor], dict[str, LowRank]]:
         name: LowRank(*(tensors[f"{name}.{side}"] * tensors[f"{name}.{side}_scales"] for side in LowRank._fields))
         for name in dict.fromkeys(factors)
     }
-    heads = {
-        name: tensor.float() if tensor.is_floating_point() else tensor
+    heads = {  # Copies, since a file aligns its tensors by chance, and the last bit of a product depends on that.
+        name: (tensor.float() if tensor.is_floating_point() else tensor).clone()
         for name, tensor in tensors.items()
         if not name.startswith(_ENCODER)
     }

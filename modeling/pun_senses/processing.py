@@ -30,6 +30,7 @@ _CONTEXT_UNITS = 16
 _GLOSS_TOKENS = 28
 _NEARBY_CHARACTERS = 1000
 _POS_NAMES = {"n": "noun", "v": "verb", "a": "adjective", "r": "adverb"}
+_POS_IN_KEY = dict(zip("12345", "nvara", strict=True))
 
 
 class Pair(NamedTuple):
@@ -125,7 +126,9 @@ class PunGlossProcessor(SenseProcessor):
         pairs = []
         for one in candidates:
             word = self.tokens_of([f" {one.word}"])
-            gloss = f"{one.name} ({_POS_NAMES[one.entry.pos]}): {one.gloss}"
+            # The pipeline of an exported repo brings its own candidates, which may have only a key.
+            pos = _POS_IN_KEY.get(one.key.partition("%")[2][:1]) or one.entry.pos
+            gloss = f"{one.name} ({_POS_NAMES[pos]}): {one.gloss}"
             gloss_tokens = self.tokens_of([f" {piece}" for piece in gloss.split()])[:_GLOSS_TOKENS]
             text = before + word + after
             pairs.append(Pair([*text, *gloss_tokens, last], len(text), range(len(before), len(before) + len(word))))

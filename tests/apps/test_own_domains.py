@@ -19,7 +19,7 @@ from tropes_apps.study.store import Study
 TOPICS = {
     "war": "war battle army siege front line",
     "weather": "weather season summer winter spring",
-    "water": "water river flood",
+    "water": "water river flood spring",
     "plant": "plant rose tree",
     "journey": "journey road path lane",
     "ships": "seafaring ship sail rudder",
@@ -38,8 +38,8 @@ class TopicVectors:
         def direction(name):
             return np.random.default_rng(zlib.crc32(name.encode())).normal(size=512)
 
-        topics = [next((topic for topic, own in TOPICS.items() if word in own.split()), word) for word in words]
-        vectors = np.array([direction(word) + direction(f"<{one}>") for word, one in zip(words, topics, strict=True)])
+        topics = [[f"<{topic}>" for topic, own in TOPICS.items() if word in own.split()] for word in words]
+        vectors = np.array([sum(map(direction, [word, *own])) for word, own in zip(words, topics, strict=True)])
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
@@ -72,12 +72,12 @@ def test_a_narrow_domain_does_not_take_all_of_the_built_in_one():
     assert assigned({"SEAFARING": "ship, sail"}, "rudder lane") == ["SEAFARING", None]
 
 
-@pytest.mark.parametrize(("sense", "domain"), [("WATER", "WATER"), ("WEATHER", "SEASON")])
+@pytest.mark.parametrize("sense", ["WATER", "WEATHER"])
 @pytest.mark.parametrize("listed", ["", "spring"])
-def test_the_context_decides_for_an_ambiguous_word(sense, domain, listed):
-    scheme = {"WATER": ["river", "flood", listed], "SEASON": ["summer", "winter", listed]}
+def test_the_context_decides_for_an_ambiguous_word(sense, listed):
+    scheme = {"WATER": ["river", "flood", listed], "WEATHER": ["summer", "winter", listed]}
 
-    assert assigned(scheme, "spring", spring=reading(sense)) == [domain]
+    assert assigned(scheme, "spring", spring=reading(sense)) == [sense]
 
 
 def test_a_listed_word_keeps_its_domain_in_any_form_and_phrase():

@@ -21,7 +21,7 @@ SAILOR, LAWYER, MADE = 1, 4, 5
 
 @pytest.fixture(scope="module")
 def analyzer(tmp_path_factory, tiny_encoder, tiny_dann, tiny_wordnet):
-    weights = {"distance": -4.0, "cost": -4.0, "part": -9.0, "none": -4.0, "coined": -9.0}
+    weights = {"distance": -4.0, "cost": -4.0, "part": -9.0, "none": -4.0, "coined": -9.0, "grammar": -9.0}
     folder = tiny.make_pun_gloss(tmp_path_factory.mktemp("gloss"), tiny_encoder, confirms=True, hidden_weights=weights)
     analyzer = tropes.Analyzer(pun_model=tiny_dann, gloss_model=folder, wordnet=tiny_wordnet)
     analyzer.gloss_pipeline.processor.lexicon[IDIOMS] = {"rock the boat": "upset a settled situation"}
@@ -100,8 +100,8 @@ def test_analyze_confirms_unless_the_threshold_is_zero(analyzer):
     ("text", "word", "lemmas"),
     [
         ("The yacht was on sale.", "sale", ["sale", "sail"]),
-        ("We need more hooksygen.", "hooksygen", ["hook", "oxygen"]),
-        ("We need more hook-sygen.", "sygen", ["hook", "oxygen"]),
+        ("We need more hooksijen.", "hooksijen", ["hook", "oxygen"]),
+        ("We need more hook-sijen.", "sijen", ["hook", "oxygen"]),
     ],
 )
 def test_a_sound_alike_or_a_blend_gets_both_its_words(explain, text, word, lemmas):

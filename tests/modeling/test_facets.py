@@ -125,7 +125,8 @@ def test_a_pair_is_the_mean_of_its_models_as_a_delta_and_whole(tiny_basicbert, t
         tagger = load(folder)
         torch.testing.assert_close(tagger.model(**inputs).logits, single(**inputs).logits + 1, atol=1e-4, rtol=0)
         found = tagger(TEXT, threshold=0.0)
-        assert [[one[key] for key in KEYS] for one in found] == [[one[key] for key in KEYS] for one in expected]
+        keys = KEYS[1:]  # Salience also goes by the score.
+        assert [[one[key] for key in keys] for one in found] == [[one[key] for key in keys] for one in expected]
     before = model_identity(tmp_path / "delta")
     (tmp_path / "delta/partner/config.json").write_text("{}")
     assert model_identity(tmp_path / "delta") != before

@@ -72,7 +72,8 @@ def test_a_word_is_heard_as_two():
     ("text", "index", "expected"),
     [
         ("he missed the boat", 3, ["miss the boat"]),
-        ("we are all in the very same boat", 7, ["in the same boat"]),
+        ("we are all in the same boat", 6, ["in the same boat"]),
+        ("he missed the last boat", 4, ["miss the boat"]),
         ("the boat that he will never ever again miss", 1, []),
         ("he missed boats", 2, ["miss the boat"]),
         ("a hook on a wall", 1, []),

@@ -70,7 +70,7 @@ def test_the_model_that_ships_may_be_the_mean_of_some_folds(tmp_path, corpora, t
     )
     data = few | {"folds": 4, "unseen_folds": 0, "hard_prose": 0, "neighbour_share": 0.5, "average_folds": True}
     data |= {"gloss_encoder": str(tiny_encoder), "language_model": str(tiny_encoder), "warm_up_epochs": 1}
-    recipe = load_recipe("dann", encoder=str(tiny_encoder), **QUICK, epochs=1, batch_tokens=2000, data=data)
+    recipe = load_recipe("dann", encoder=str(tiny_encoder), **QUICK, epochs=2, batch_tokens=2000, data=data)
     run = tmp_path / "run"
 
     with pytest.raises(ValueError, match="Run folds-0-1, folds-2-3 first"):

@@ -17,7 +17,7 @@ def trainable(kind=RobertaModel, sizes=(), **keys):
     model = torch.nn.Module()
     config = (RobertaConfig if kind is RobertaModel else BertConfig)(**SIZES | dict(sizes), initializer_range=0.2)
     model.encoder, model.config = kind(config, add_pooling_layer=False), config
-    config.companions = {}
+    config.companions = config.parts = {}
     make_trainable(model, Recipe(**{"dropout": 0.0, "lora_rank": 4} | keys), bf16=False, on_cpu=True)
     for name, weight in model.named_parameters():
         if "lora_B" in name or name.endswith("bias"):

@@ -74,7 +74,8 @@ def test_an_export_holds_the_index_and_the_detector_and_serves_bare_texts(traine
     handler = runpy.run_path(str(tmp_path / "handler.py"))["EndpointHandler"](str(tmp_path))
     remote = AutoModel.from_pretrained(tmp_path, trust_remote_code=True)
     assert not type(handler.pipeline).__module__.startswith("tropes.")
-    assert remote.pipeline_class(remote, dtype="float32")(ASKED) == expected
+    found = remote.pipeline_class(remote, dtype="float32")(ASKED)
+    assert found == expected | {"paraphrases": [pytest.approx(one, abs=1e-6) for one in expected["paraphrases"]]}
     assert len(handler({"inputs": ASKED["text"], "parameters": {"threshold": 0}})) == 7
     card = ModelCard.load(tmp_path / "README.md")
     assert "| mean reciprocal rank | 50.0 | 2 |" in card.text

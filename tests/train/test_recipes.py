@@ -58,7 +58,7 @@ def test_one_command_trains_the_teachers_and_resumes_among_them(corpora, tiny_en
         record = dispatch.train_model("basicbert", data=corpora, output=folder)
 
     teachers = ("large", "large", "taught-large", "taught-base", *["taught-large", "student"] * 2)
-    assert len(rest) == 8
+    assert len(rest) == 7  # Two steps for each of three teachers, and the one batch that refines.
     assert asked == [str(folder / "teachers" / name) for name in teachers]
     assert {"delta.safetensors", "lexicon.json.gz"} <= {path.name for path in folder.iterdir()}
     assert "pun" in AutoModel.from_pretrained(folder).facets

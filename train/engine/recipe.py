@@ -85,14 +85,14 @@ class Recipe:
 
 def bundled_recipe(model: str) -> Recipe:
     """The recipe that made a bundled model, its teachers included."""
-    return change_recipe(Recipe(), read_keys(Path(pretrained(model), RECIPE_FILE)))
+    return load_recipe(model, read_keys(Path(pretrained(model), RECIPE_FILE)))
 
 
 def load_recipe(model: str, keys: Keys | None = None, **overrides: Any) -> Recipe:
     """Lay a user's keys, and then `overrides`, over a model's plain recipe, which has no teacher."""
     plain = Path(pretrained(model)).parent / "recipes" / f"plain-{model}.yaml"
-    recipe = change_recipe(Recipe(), read_keys(plain)) if plain.exists() else bundled_recipe(model)
-    return change_recipe(recipe, keys or {}, overrides)
+    own = read_keys(plain if plain.exists() else Path(pretrained(model), RECIPE_FILE))
+    return change_recipe(Recipe(), own, keys or {}, overrides)
 
 
 def change_recipe(recipe: Recipe, *changes: Keys) -> Recipe:
