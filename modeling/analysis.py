@@ -74,7 +74,7 @@ class Analyzer:
         self._interpreter = _Choice(sense_model, "metaphor-senses")
         self.wordnet = wordnet
         self.scheme = None if domains is None else load_scheme(domains)
-        self._placement = {"device": device, "dtype": dtype}
+        self._placement: dict[str, Any] = {"device": device, "dtype": dtype}
 
     def __getstate__(self) -> dict[str, object]:
         """Leave the models out: another process loads its own."""

@@ -35,7 +35,7 @@ class Annotator:
         )
         self.analyzer.fetch(settings.find, explain=settings.explain)
         config = load_config(settings.model) if "metaphors" in settings.find else None
-        self.source_domains: list[str] = list(settings.domains or getattr(config, "source_domains", ()))
+        self.source_domains: list[str] = list(settings.domains or ()) or list(getattr(config, "source_domains", ()))
         self.target_domains: list[str] = list(getattr(config, "target_domains", ()))
         self.density_error: float | None = getattr(config, "density_error", None)
         if config:

@@ -227,7 +227,7 @@ class _Finder:
 
     def spans(self, start: int) -> dict[str, Span]:
         """Return the word at an offset, and then any unit that starts with it, by their letters."""
-        ends = dict.fromkeys([self.ends[start], self._unit_ends.get(start, self.ends[start])])
+        ends = dict.fromkeys([self.ends[start], self._unit_ends.get(start) or self.ends[start]])
         return {_letters(self.text[start:end]): (start, end) for end in ends}
 
     def span(self, clue: _Clue, start: int) -> Span:

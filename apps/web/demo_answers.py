@@ -176,7 +176,8 @@ def _stretches(document: Document, marks: Sequence[Mark]) -> Iterator[_Stretch]:
     possible = {at: one for one in document.possible_puns for at in range(one.start, one.end)}
     signals = [span for one in marks if (span := find_signal(text, one.metaphor.signal, one.start))]
     signalling = {at for span in signals for at in range(*span)}
-    places = [*signals, *((one.start, one.end) for one in (*marks, *document.puns, *document.possible_puns))]
+    places = signals + [(one.start, one.end) for one in marks]
+    places += [(one.start, one.end) for one in document.puns + document.possible_puns]
     edges = {0, len(text), *cuts, *(edge for place in places for edge in place)}
     spans: list[_Span] = []
     for start, end in pairwise(sorted(edges)):

@@ -80,7 +80,14 @@ def _runs(one: Selection) -> Iterator[Extended]:
     at = at[(words.domain[at] > 0) & (words.salience[at] >= NOTICEABLE)]
     bounds = ((words.unit_start, words.start), (words.unit_end, words.end))
     spans = (np.where(words.unit_kind[at], of_unit[at], own[at]) for of_unit, own in bounds)
-    columns = (words.document[at], words.start[at], *spans, words.headword[at], words.salience[at], one.metaphors[at])
+    columns: list[np.ndarray] = [
+        words.document[at],
+        words.start[at],
+        *spans,
+        words.headword[at],
+        words.salience[at],
+        one.metaphors[at],
+    ]
     domains = map(words.domain_names.__getitem__, words.domain[at].tolist())
     for _, marks in groupby(map(_Mark, *(column.tolist() for column in columns), domains), lambda mark: mark.document):
         yield from extended_metaphors(marks)  # type: ignore[type-var]

@@ -77,7 +77,9 @@ def write_study_report(study: Study, path: Path, filters: Filters = EVERYTHING) 
 
 def settings_of(study: Study, filters: Filters) -> Settings:
     """Return the settings of a run that would find what the filters show of a study."""
-    return Settings(**filters.criteria() | {"find": study.provenance.within(filters).find})
+    criteria = filters.criteria()
+    criteria["find"] = study.provenance.within(filters).find
+    return Settings(**criteria)
 
 
 def _findings(document: "Document") -> Iterator[PageWord]:
@@ -96,7 +98,7 @@ def _findings(document: "Document") -> Iterator[PageWord]:
             data |= known(score=metaphor.score, explanation=evidence)
         if pun := puns.get(start):
             data["pun"] = page_data.pun_data(pun.score, pun.to_json(), possible=start not in sure)
-        yield PageWord(data, metaphor and metaphor.unit, (bool(data["content"]),))
+        yield PageWord(data, metaphor.unit if metaphor else None, (bool(data["content"]),))
 
 
 def _coded_findings(reading: Reading) -> Iterator[PageWord]:

@@ -189,10 +189,10 @@ def _describe_metaphor(text: str, mark: Mark) -> list[str]:
         return []
     distance, literal, metaphorical = metaphor.contrast
     what = metaphor.unit.kind if metaphor.unit else PARTS_OF_SPEECH.get(metaphor.pos or "")
-    sorts = ", ".join(filter(None, [what, metaphor.kind != "indirect" and metaphor.kind]))
+    sorts = ", ".join(filter(None, [what, None if metaphor.kind == "indirect" else metaphor.kind]))
     evidence = [
         mark.mapping,
-        distance is not None and f"{distance:.2f} from its basic meaning",
+        None if distance is None else f"{distance:.2f} from its basic meaning",
         f"in the corpus {literal:,} literal, {metaphorical:,} metaphorical",
     ]
     lines = [f"{text[mark.start : mark.end]}{f' ({sorts})' * bool(sorts)}: {'; '.join(filter(None, evidence))}"]

@@ -84,7 +84,8 @@ def merge_delta(
         The whole model's state, its companions' included, and a digest of it if it is large enough to be cached.
     """
     heads, updates = read_delta(path)
-    bases = {"encoder": {"name": config.base_encoder, "fingerprint": config.base_fingerprint}} | config.companions
+    own = {"name": config.base_encoder, "fingerprint": config.base_fingerprint}
+    bases: dict[str, Any] = {"encoder": own, **config.companions}
     if not all(base["name"] for base in bases.values()):
         raise CheckpointError(f"The config beside {path} names no base encoder. Copy the model again.")
 

@@ -43,7 +43,7 @@ def as_scheme(domains: Mapping[str, str | Iterable[str]], *, source: str = "The 
         cells = list(given) if isinstance(given, Iterable) and not isinstance(given, str | Mapping) else [given]
         if not all(isinstance(one, str) for one in (name, *cells)) or not 0 < len(_tidy(name)) <= _LONGEST:
             raise ValueError(f"{source} must give short names their words, which {str(name)[:40]!r} does not.")
-        parts = (part for cell in cells for part in _BETWEEN_WORDS.split(_REMARK.sub("", cell)))
+        parts = (part for cell in cells for part in _BETWEEN_WORDS.split(_REMARK.sub("", str(cell))))
         words = [_tidy(part).lower() for part in parts if _LETTER.search(part)]
         if long := [word for word in words if len(word) > _LONGEST or len(word.split()) > _PHRASE_WORDS]:
             raise ValueError(

@@ -52,10 +52,11 @@ class Facets(nn.ModuleDict):
     def __init__(self, config: BasicBertConfig) -> None:
         inputs, sizes = 4 * config.encoder_config.hidden_size + 2, sorted(facet_sizes(config).items())
         super().__init__({name: Facet(inputs, config.facet_widths[name], size) for name, size in sizes})
+        self.sizes = [size for _, size in sizes]
 
     def forward(self, inputs: Tensor) -> Tensor:
         return torch.cat([facet(inputs) for facet in self.values()], dim=-1).float()
 
     def apart(self, logits: Tensor) -> dict[str, Tensor]:
         """Divide what `forward` gave by facet."""
-        return dict(zip(self, logits.split([one.output.out_features for one in self.values()], dim=-1), strict=True))
+        return dict(zip(self, logits.split(self.sizes, dim=-1), strict=True))

@@ -244,7 +244,7 @@ def _sense_features(candidate: Candidate, written: str, context: set[str], blank
 
 def _same_groups(candidates: Sequence[Candidate]) -> dict[str, Tensor]:
     """For each way of grouping senses, which two are in one group."""
-    groupings = {
+    groupings: dict[str, list[Any]] = {
         "word": [one.word for one in candidates],
         "synset": [one.entry.synset for one in candidates],
         "lemma": [one.name.lower() for one in candidates],

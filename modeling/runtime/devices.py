@@ -35,8 +35,8 @@ def has_onednn() -> bool:
     def multiply() -> object:
         weight = torch.ops.onednn.qlinear_prepack(torch.ones(4, 4, dtype=torch.int8), None)
         inputs = torch.ones(4, 4, dtype=torch.uint8), 1.0, 0
-        rest = torch.ones(4), torch.zeros(4, dtype=torch.long), torch.zeros(4), 1.0, 0, torch.float32, "none", [], ""
-        return torch.ops.onednn.qlinear_pointwise(*inputs, weight, *rest)
+        rest = torch.ones(4), torch.zeros(4, dtype=torch.long), torch.zeros(4), 1.0, 0, torch.float32
+        return torch.ops.onednn.qlinear_pointwise(*inputs, weight, *rest, "none", [], "")
 
     return _works(multiply)
 

@@ -108,8 +108,8 @@ class Document:
 
     def to_json(self) -> Json:
         """Return the number of `words`, and the `metaphors`, `puns` and `possible_puns`."""
-        findings = {"metaphors": self.metaphors, "puns": self.puns, "possible_puns": self.possible_puns}
-        return {"words": self.word_count} | {name: [one.to_json() for one in own] for name, own in findings.items()}
+        names = ("metaphors", "puns", "possible_puns")
+        return {"words": self.word_count} | {name: [one.to_json() for one in getattr(self, name)] for name in names}
 
 
 def as_document(text: str | Document) -> Document:

@@ -3,6 +3,7 @@
 import logging
 import shutil
 from pathlib import Path
+from typing import Any
 
 from tropes.core.hub_files import quiet_loading
 from tropes.core.loading import load_config, load_pipeline
@@ -39,7 +40,7 @@ def export_model(
     folder, kind = Path(folder), load_config(model).model_type
     results = own_results(model)
     with exporting(folder) as staged:
-        options = {"wordnet": wordnet} if wordnet and kind in ("metaphor-senses", "pun-gloss") else {}
+        options: dict[str, Any] = {"wordnet": wordnet} if wordnet and kind in ("metaphor-senses", "pun-gloss") else {}
         pipeline = load_pipeline(model, kind, dtype="float32", device="cpu", **options)
         with quiet_loading():
             pipeline.save_pretrained(staged)

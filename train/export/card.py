@@ -89,6 +89,7 @@ def write_card(
     encoders = [config.base_encoder, *(one["name"] for one in config.companions.values())]
     encoders = [name for name in dict.fromkeys(encoders) if name and _is_hub_id(name)]
     is_english = "en" in config.languages  # The examples are.
+    datasets = [one.dataset for one in scores] + [one.dataset for one in shares]
     metadata = {
         "language": config.languages,
         "library_name": "transformers",
@@ -127,7 +128,7 @@ def write_card(
         "passage_words": getattr(config, "passage_words", None),
         "scores": scores,
         "shares": shares,
-        "notes": _notes([results[name] for name in dict.fromkeys(one.dataset for one in (*scores, *shares))]),
+        "notes": _notes([results[name] for name in dict.fromkeys(datasets)]),
         "training": training,
         "own_file": own_file,
         "start_from": start,

@@ -139,7 +139,7 @@ def fit_facet(facet: Facet, train: Words, dev: Words, plan: _Plan) -> float:
         best = best if best[0] < loss else (loss, copy.deepcopy(facet.state_dict()))
     facet.requires_grad_(False).load_state_dict(best[1])
     facet.dense.weight /= spread
-    facet.dense.bias -= facet.dense.weight @ centre
+    facet.dense.bias.sub_(facet.dense.weight @ centre)
     return best[0]
 
 

@@ -1,10 +1,11 @@
 """What each corpus teaches BasicBERT's facets. A word that a corpus did not label teaches nothing."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from scipy.special import expit
 
@@ -34,7 +35,7 @@ class Labelled:
 
     corpus: str
     words: list[str]
-    labels: dict[str, dict[int, float | Sequence[str]]] = field(default_factory=lambda: defaultdict(dict))
+    labels: dict[str, dict[int, Any]] = field(default_factory=lambda: defaultdict(dict))
 
 
 def read_domain_words() -> dict[str, list[str]]:

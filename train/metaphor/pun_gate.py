@@ -70,7 +70,7 @@ def set_gate(facet: Facet, dev: Sequence[tuple[Labelled, Read]]) -> None:
         for one, read in dev
         if one.corpus == "pun" and any(map(is_content_word, one.words))
     ]
-    facet.output.bias -= torch.stack(best).quantile(_LOST_SHARE)
+    facet.output.bias.sub_(torch.stack(best).quantile(_LOST_SHARE))
 
 
 def _labelled(pun: _Pun, before: list[str], after: list[str]) -> Labelled:

@@ -1,14 +1,14 @@
 """Keeps what the frozen encoders give on disk, so that a run that is stopped loses little."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 from tqdm.auto import tqdm
 
-_Item = TypeVar("_Item")
+_Item = TypeVar("_Item", bound=Iterable[object])
 
 
 def in_chunks(
