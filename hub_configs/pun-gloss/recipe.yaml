@@ -12,3 +12,4 @@ frozen_layers: 6
 checkpoint_steps: 200
 data:
   written_puns: 600
+  sense_model: metaphor-senses

@@ -11,6 +11,8 @@ from .verdicts import Verdict
 _IDIOM = UNIT_KINDS[2]
 _IDIOM_SCORE = 0.5
 """The least score of a figurative idiom's content words. MIPVU judges them one by one, and marks most."""
+_IDIOM_SALIENCE = 0.3
+"""And their least salience: an idiom is a familiar image, even if none of its words is one."""
 _LEAST_IDIOM, _LEAST_PARTICLE = -1.0, -0.5
 """The logits that confirm a unit. They were the best on dev data."""
 _LONG_IDIOM, _LONG_IDIOM_PRIOR = 5, 0.75
@@ -32,7 +34,7 @@ def tie_units(verdicts: Sequence[Verdict], inventory: Inventory) -> None:
         unit = Unit(proposal.kind, proposal.lemma, own[0].start, own[-1].end)
         if proposal.kind == _IDIOM:
             for one in [one for one in own if one.has_content] or [max(own, key=lambda one: one.score)]:
-                one.score = max(one.score, _IDIOM_SCORE)
+                one.score, one.salience = max(one.score, _IDIOM_SCORE), max(one.salience or 0, _IDIOM_SALIENCE)
         else:
             _judge_as_one(own)
         for one in own:

@@ -15,6 +15,9 @@ from .paraphrases import prior
 
 _RIVAL_CHANCE = 0.2
 """From this chance, a figurative sense of a marked word is preferred to a likelier plain one."""
+_FAINT_CHANCE, _KNOWN, _MOST = 0.05, 0.8, 0.6
+"""From the first, so is one that is known to be figurative and has most of the chance of all that are."""
+_SOLID = 1.0
 _TANGIBLE, _CLEAR_GAIN = 0.3, 0.5
 _LEAST_CONCRETENESS = -0.3
 _LEAST_GAIN = 0.1
@@ -45,20 +48,37 @@ class Family(NamedTuple):
     concreteness: np.ndarray
     is_source: np.ndarray
 
+    def source_of(self, number: int) -> int:
+        """Return the sense that one draws on: a plain one of its own part of speech, if that is concrete enough."""
+        best, own = int(self.sources[number].argmax()), self.senses[number]
+        is_kin = np.array([one.pos == own.pos and one.synset != own.synset for one in self.senses])
+        is_kin &= (self.figurative < 0.5) & (self.concreteness > self.concreteness[number] + _CLEAR_GAIN)
+        return (
+            int((self.sources[number] * is_kin).argmax()) if is_kin.any() and self.senses[best].pos != own.pos else best
+        )
+
     def basic_of(self, number: int, *, least: float) -> Sense | None:
         """Return the sense that one draws on, if it has the `least` chance and is the more concrete of the two."""
-        best = int(self.sources[number].argmax())
+        best = self.source_of(number)
         is_down_to_earth = self.concreteness[best] > max(self.concreteness[number] + _LEAST_GAIN, _LEAST_CONCRETENESS)
         is_plain = self.is_source[best] or is_down_to_earth or self.concreteness[best] > 0.5
-        is_likely = self.sources[number, best] >= least and self.senses[best].synset != self.senses[number].synset
+        is_likely = self.sources[number].max() >= least and self.senses[best].synset != self.senses[number].synset
         return self.senses[best] if is_likely and is_plain and not self.senses[best].is_name else None
 
-    def is_extension(self, number: int, *, is_rival: bool) -> bool:
-        """Whether a sense stands apart from the one that it draws on, as the torch of a runner does not from a lamp."""
-        gain = self.concreteness[self.sources[number].argmax()] - self.concreteness[number]
-        if self.figurative[number] > 0.5:
-            return gain >= (_CLEAR_GAIN if is_rival or self.concreteness[number] > _TANGIBLE else _LEAST_GAIN)
-        return not is_rival and gain >= _CLEAR_GAIN and self.concreteness[number] < _TANGIBLE
+    def is_extension(self, number: int, chances: np.ndarray, *, is_image: bool) -> bool:
+        """Whether a sense is a likely metaphor, and stands apart from its source as a flashlight does not."""
+        figurative, concreteness = self.figurative[number], self.concreteness[number]
+        gain = self.concreteness[self.source_of(number)] - concreteness
+        if number != chances.argmax():
+            is_main = chances[number] >= max(_FAINT_CHANCE, _MOST * chances @ (self.figurative[: len(chances)] > 0.5))
+            if figurative > _KNOWN and is_main and concreteness < _SOLID:
+                return gain >= _TANGIBLE
+            return figurative > _MOST and chances[number] >= _RIVAL_CHANCE and gain >= _CLEAR_GAIN
+        if figurative > _KNOWN and concreteness < _SOLID:
+            return True
+        if figurative > 0.5:
+            return gain >= (_CLEAR_GAIN if concreteness > _TANGIBLE else _LEAST_GAIN)
+        return not is_image and figurative > 1 - _KNOWN and gain >= _CLEAR_GAIN and concreteness < _TANGIBLE
 
     def most_basic(self, chances: np.ndarray) -> Sense | None:
         """Return the plain sense that senses of some chances are, or lead back to, if it is a concrete one."""
@@ -105,7 +125,7 @@ def contrast(family: Family, chances: np.ndarray, *, use: str, least: float) -> 
     Args:
         family: Its senses.
         chances: That of each of its own, in its sentence.
-        use: `literal`, `direct` for a word in a simile, or else `indirect`.
+        use: `literal`, `direct` for a word in a simile, `image` for another that a reader would notice, or else `worn`.
         least: The chance from which a basic sense is given.
     """
     likeliest = int(chances.argmax())
@@ -115,19 +135,17 @@ def contrast(family: Family, chances: np.ndarray, *, use: str, least: float) -> 
         return SensePair(family.senses[likeliest], None, "The word seems to be meant literally.")
     if use == "direct" and (basic := family.most_basic(chances)):
         return SensePair(None, basic, "In a simile or other comparison, the word keeps its basic sense.")
+    is_image = use == "image"
     for number in np.argsort(-chances).tolist():
-        if number != likeliest and chances[number] < _RIVAL_CHANCE:
-            break
-        if (basic := family.basic_of(number, least=least)) and family.is_extension(
-            number, is_rival=number != likeliest
-        ):
+        if family.is_extension(number, chances, is_image=is_image) and (basic := family.basic_of(number, least=least)):
             return SensePair(family.senses[number], basic)
     # Within a fresh image, a word reads as if it had its basic sense.
-    source = int(family.sources[likeliest].argmax())
-    is_in_doubt = family.figurative[likeliest] > 0.5 and source < len(chances) and chances[source] >= _RIVAL_CHANCE
-    plain = source if is_in_doubt else likeliest
-    if family.concreteness[plain] >= (_LEAST_CONCRETENESS + 0.1 if family.is_source[plain] else _TANGIBLE):
-        return SensePair(None, family.senses[plain], "WordNet has no sense that fits this figurative use.")
+    source = family.source_of(likeliest)
+    is_figurative = family.figurative[likeliest] > 0.5
+    plain = source if is_figurative and source < len(chances) and chances[source] >= _RIVAL_CHANCE else likeliest
+    is_plain = family.is_source[plain] or (is_image and not is_figurative)
+    if family.concreteness[plain] >= (_LEAST_CONCRETENESS if is_plain else _TANGIBLE):
+        return SensePair(None, family.senses[plain], "None of the word's figurative senses in WordNet is likely here.")
     return SensePair(family.senses[likeliest], None, "No other sense of the word is clearly more basic.")
 
 

@@ -1,101 +1,17 @@
-"""The small layers that choose among a word's senses, and among the senses that one of them may come from."""
-
-from collections.abc import Mapping
-from typing import NamedTuple
+"""The small layers that choose the sense that another draws on, and the words that may fill a blank."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from ..core.layers import MASKED, VectorTable
-from ..lexicon.two_bits import unpack
+from ..core.sense_head import FIELDS, SENSE_FEATURES, small_network
 from .configuration import MetaphorSensesConfig
-from .processing import SENSE_FEATURES
-
-FIELDS = 45
-"""How many lexicographer files WordNet has."""
 
 SOURCE, EXTENDED, LITERAL = 1, 2, 4
 """The bits of a sense's mark: training had it as the source of a metaphor, as a metaphor, or as no metaphor."""
 
 _SKETCH = 8
-
-
-def small_network(inputs: int, width: int) -> nn.Sequential:
-    """Weighs features into one number."""
-    return nn.Sequential(nn.Linear(inputs, width), nn.GELU(), nn.Linear(width, 1))
-
-
-class Context(NamedTuple):
-    """What a word in its sentence is expected to mean, to be used like, and to be filed under."""
-
-    gloss: Tensor
-    usage: Tensor
-    fields: Tensor
-
-
-class SenseHead(nn.Module):
-    """Scores senses by their definitions, by the uses of their synsets that training met, and by their frequency."""
-
-    centre: Tensor
-    spread: Tensor
-    usage_synsets: Tensor
-    usage_vectors: Tensor
-    usage_scales: Tensor
-    usage_counts: Tensor
-
-    def __init__(self, config: MetaphorSensesConfig) -> None:
-        super().__init__()
-        width, rows = config.encoder_config.hidden_size, config.usage_rows
-        self.gloss = nn.Linear(width, config.gloss_width)
-        self.usage = nn.Linear(width, config.usage_width)
-        self.fields = nn.Linear(width, FIELDS)
-        self.linear = nn.Linear(SENSE_FEATURES + 5, 1)
-        self.network = small_network(SENSE_FEATURES + 5, config.head_width)
-        self.register_buffer("centre", torch.zeros(width))
-        self.register_buffer("spread", torch.ones(width))
-        # Sorted, after one row of zeros that stands for every synset without uses.
-        self.register_buffer("usage_synsets", torch.full((rows + 1,), -1, dtype=torch.int32))
-        self.register_buffer("usage_vectors", torch.zeros(rows + 1, config.usage_width // 4, dtype=torch.uint8))
-        self.register_buffer("usage_scales", torch.ones(config.usage_width))
-        self.register_buffer("usage_counts", torch.zeros(rows + 1, dtype=torch.uint8))
-
-    def context(self, states: Tensor) -> Context:
-        """Read `(words, width)` states of the encoder."""
-        return self.project((states.to(self.centre.dtype) - self.centre) / self.spread)
-
-    def project(self, standard: Tensor) -> Context:
-        """Read states that are centred and scaled already."""
-        gloss, usage = (F.normalize(layer(standard), dim=-1) for layer in (self.gloss, self.usage))
-        return Context(gloss, usage, self.fields(standard).log_softmax(dim=-1))
-
-    def recall(self, synsets: Tensor) -> tuple[Tensor, Tensor]:
-        """Return the unit usage vectors of synsets, and of how many uses each is the mean."""
-        rows = torch.searchsorted(self.usage_synsets, synsets.int()).clamp(max=len(self.usage_synsets) - 1)
-        counts = self.usage_counts[rows] * (self.usage_synsets[rows] == synsets)
-        vectors = torch.from_numpy(unpack(self.usage_vectors[rows].cpu().numpy())).to(self.usage_scales)
-        return F.normalize(vectors * self.usage_scales, dim=-1), counts
-
-    def forward(self, context: Context, *, candidate_mask: Tensor, **senses: Tensor) -> Tensor:
-        """Return `(words, candidates)` logits, given what the processor's `collate_senses` does."""
-        return self.weigh(self.evidence(context, self.recall(senses["synsets"]), senses), candidate_mask)
-
-    def evidence(self, context: Context, recalled: tuple[Tensor, Tensor], senses: Mapping[str, Tensor]) -> Tensor:
-        """Return `(words, candidates, features)`. Training gives what is `recalled` without the word's own text."""
-        (usage, counts), dtype = recalled, context.gloss.dtype
-        is_known = (counts > 0).to(dtype)
-        columns = [
-            8 * (senses["sense_vectors"].to(dtype) @ context.gloss[..., None])[..., 0],
-            8 * (usage @ context.usage[..., None])[..., 0] * is_known,
-            context.fields.gather(1, senses["fields"]) / 2,
-            is_known,
-            counts.to(dtype).log1p() / 2,
-        ]
-        return torch.cat([torch.stack(columns, dim=-1), senses["sense_features"].to(dtype)], dim=-1)
-
-    def weigh(self, evidence: Tensor, candidate_mask: Tensor) -> Tensor:
-        """Turn evidence into logits."""
-        return (self.linear(evidence) + self.network(evidence))[..., 0].masked_fill(~candidate_mask, MASKED)
 
 
 class BasicHead(nn.Module):

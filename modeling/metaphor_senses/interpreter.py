@@ -10,12 +10,12 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ..core.layers import pool_words
+from ..core.sense_head import Context
 from ..lexicon.sense_index import Sense
 from ..runtime.batching import map_batches, pad
 from ..text.findings import Paraphrase, Unit
 from ..text.words import Word
 from .candidates import phrase_senses
-from .heads import Context
 from .paraphrases import Guesses, Meaning
 from .processing import Blank, Reading
 from .spans import Place

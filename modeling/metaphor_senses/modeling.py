@@ -1,6 +1,5 @@
 """The metaphor interpreter: small heads on a masked language model that stays as it was published."""
 
-import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,10 +9,10 @@ from transformers.utils import ModelOutput, can_return_tuple
 
 from ..core.layers import mean_loss, pool_words
 from ..core.modeling import TropesPreTrainedModel
+from ..core.sense_head import SIZES, SenseHead, small_network
 from ..metaphor.modeling import BasicBertForMetaphorDetection
-from ..runtime.tuned_encoder import PackedEncoder
 from .configuration import MetaphorSensesConfig
-from .heads import BasicHead, SenseHead, WordHead, small_network
+from .heads import BasicHead, WordHead
 from .paraphrases import PARAPHRASE_FEATURES
 from .pipeline import MetaphorInterpretationPipeline
 from .processing import MetaphorSensesProcessor
@@ -44,7 +43,7 @@ class MetaphorSensesForInterpretation(TropesPreTrainedModel):
 
     def __init__(self, config: MetaphorSensesConfig) -> None:
         super().__init__(config)
-        self.sense_head = SenseHead(config)
+        self.sense_head = SenseHead(config.encoder_config.hidden_size, **{key: getattr(config, key) for key in SIZES})
         self.basic_head = BasicHead(config)
         self.word_head = WordHead(config)
         self.paraphrase_linear = nn.Linear(PARAPHRASE_FEATURES, 1)
@@ -106,13 +105,8 @@ class MetaphorSensesForInterpretation(TropesPreTrainedModel):
         return MetaphorInterpretationOutput(mean_loss(total, labels, num_items_in_batch), logits)
 
     def sense_states(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
-        """Return the `(batch, tokens, width)` states of `sense_layer`. The tuned path goes no higher."""
-        inputs, depth = {"input_ids": input_ids, "attention_mask": attention_mask}, self.config.sense_layer
-        if not isinstance(self.encoder, PackedEncoder):
-            return self.encoder(**inputs, output_hidden_states=True).hidden_states[: depth + 1][-1]
-        lower = copy.copy(self.encoder)
-        lower.layers = self.encoder.layers[:depth]
-        return lower(**inputs).last_hidden_state
+        """Return the `(batch, tokens, width)` states from which senses are chosen."""
+        return self.sense_head.states(self.encoder, input_ids, attention_mask)
 
     def rank_paraphrases(self, features: Tensor, *, is_learning: bool = False) -> Tensor:
         """Turn `(..., PARAPHRASE_FEATURES)` into logits, less the `metaphor_penalty`, which learning would undo."""

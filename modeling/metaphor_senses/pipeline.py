@@ -15,7 +15,7 @@ from ..lexicon.sense_index import Sense
 from ..lexicon.wordnet import WordNetNotFoundError, definition, load_wordnet, synset_of
 from ..metaphor.pipeline import MetaphorPipeline
 from ..text.document import Document
-from ..text.findings import Explanation, Json, Metaphor, WordSense, once_a_unit
+from ..text.findings import STRIKING, Explanation, Json, Metaphor, WordSense, once_a_unit
 from ..text.function_words import is_content_word
 from ..text.words import normalize
 from .candidates import word_senses
@@ -205,7 +205,8 @@ class MetaphorInterpretationPipeline(TropesPipeline):
         pair = SensePair(None, None, f"WordNet does not have this {'phrase' if is_phrase else 'word'}.")
         if meaning.senses:
             senses, chances = likeliest_entry(meaning.senses, meaning.chances)
-            use = "literal" if is_literal else "direct" if finding.kind == "direct" else "indirect"
+            use = "image" if (finding.salience or 0) >= STRIKING else "worn"
+            use = "literal" if is_literal else "direct" if finding.kind == "direct" else use
             family = read_family(self.runner, senses)
             pair = contrast(family, chances, use=use, least=self.model.config.basic_threshold)
             if is_phrase and not pair.contextual:  # WordNet lists a phrase for the sake of its figurative sense.

@@ -1,24 +1,21 @@
 """The metaphor interpreter's inputs: a sentence's tokens, and the features of a word's senses."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import chain
-from math import log, log1p
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 from transformers import BatchFeature
 
 from ..core.arguments import Arguments
 from ..core.processing import Tokens, as_batch
+from ..core.sense_head import collate_senses
 from ..core.senses import SenseProcessor
 from ..lexicon.hyphens import rejoin
 from ..lexicon.sense_index import Sense
 from ..metaphor.spelling import spell
-from ..runtime.batching import pad
 from ..text.casing import ordinary_case
 from ..text.document import Document
 from ..text.function_words import is_content_word
@@ -28,7 +25,6 @@ from .candidates import phrase_senses, word_senses
 from .paraphrases import Vocabulary
 from .spans import Place, find_word, place_of
 
-SENSE_FEATURES = 7
 _WINDOW_TOKENS = 94
 # The first copy only shows the word. The second has to say what fits, and so needs more of the sentence.
 _SHOWN_WORDS, _CONTEXT_WORDS = 3, 8
@@ -133,14 +129,7 @@ class MetaphorSensesProcessor(SenseProcessor):
 
     def collate_senses(self, candidates: Sequence[Sequence[Sense]]) -> dict[str, Tensor]:
         """Pad the senses of several words into the arguments of the model's sense head."""
-        vectors = [torch.from_numpy(self.index.vectors(own)) for own in candidates]
-        return {
-            "candidate_mask": pad([[True] * len(own) for own in candidates], dtype=bool),
-            "sense_vectors": pad_sequence(vectors, batch_first=True),
-            "sense_features": pad_sequence([torch.tensor(sense_features(own)) for own in candidates], batch_first=True),
-            "synsets": pad([[sense.synset for sense in own] for own in candidates]),
-            "fields": pad([[sense.field for sense in own] for own in candidates]),
-        }
+        return collate_senses(self.index, candidates)
 
     def _look_up(self, row: Mapping[str, Any]) -> tuple[Reading, list[Sense]]:
         if not (isinstance(row.get("text"), str) and isinstance(row.get("word"), str)):
@@ -154,27 +143,3 @@ class MetaphorSensesProcessor(SenseProcessor):
     def _usual_case(self, word: str) -> str:
         senses = word_senses(self.index, word) if is_content_word(word) else []
         return word.capitalize() if senses and all(sense.is_name for sense in senses) else word
-
-
-def sense_features(senses: Sequence[Sense]) -> list[list[float]]:
-    """Say how common each of a word's senses is, among those of its lemma and part of speech and among all."""
-    totals: Counter[tuple[str, str]] = Counter()
-    entries = [(sense.key.partition("%")[0], sense.pos) for sense in senses]
-    ranks, counts = [], Counter[tuple[str, str]]()
-    for sense, entry in zip(senses, entries, strict=True):
-        ranks.append(counts[entry])
-        counts[entry] += 1
-        totals[entry] += sense.uses
-    everything = totals.total() + len(totals) / 2
-    return [
-        [
-            log((sense.uses + 0.5) / (totals[entry] + counts[entry] / 2)) / 2,
-            log((totals[entry] + 0.5) / everything) / 2,
-            log1p(sense.uses) / 2,
-            log1p(totals[entry]) / 4,
-            log1p(rank),
-            float(rank == 0),
-            float(sense.is_name),
-        ]
-        for sense, entry, rank in zip(senses, entries, ranks, strict=True)
-    ]

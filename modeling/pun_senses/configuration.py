@@ -27,6 +27,7 @@ class PunGlossConfig(TropesConfig):
         hidden_weights: The weight of each cue to a hidden word. Without any, a rule of thumb proposes them, and
             knows neither function words, pairs of words nor the word that a coinage holds.
         confirms: Whether the two senses must be distinct, and `analyze` asks for the words that support them.
+        sense_head: The sizes of a frozen head on the language model, which says how well each sense suits the text.
         matcher_config: The config of the frozen sentence encoder that compares glosses with the text.
         language_model_config: The config of the frozen masked language model that ranks hidden words.
     """
@@ -46,6 +47,7 @@ class PunGlossConfig(TropesConfig):
         head_dropout: float = 0.1,
         hidden_weights: dict[str, float] | None = None,
         confirms: bool = False,
+        sense_head: dict[str, int] | None = None,
         matcher_config: PreTrainedConfig | Json | None = None,
         language_model_config: PreTrainedConfig | Json | None = None,
         **kwargs: Any,
@@ -61,6 +63,7 @@ class PunGlossConfig(TropesConfig):
         self.head_dropout = head_dropout
         self.hidden_weights = hidden_weights or {}
         self.confirms = confirms
+        self.sense_head = sense_head or {}
         self.matcher_config = copy_encoder_config(matcher_config)
         self.language_model_config = copy_encoder_config(language_model_config)
         super().__init__(**kwargs)

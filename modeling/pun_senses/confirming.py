@@ -17,7 +17,7 @@ from .candidates import Candidate
 _ALIKE = 0.62
 """From this cosine of their glosses, two senses are nearly the same."""
 _ALIKE_IF_DERIVED = 0.45
-_HIDDEN_TRUST = 1.5
+_HIDDEN_TRUST = 0.5
 _IDIOM_BONUS = 4.0
 _ALIKE_CHARGE = 30.0
 _TOPICAL = 0.2

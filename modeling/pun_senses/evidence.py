@@ -25,6 +25,7 @@ from .confirming import Clues
 from .dictionaries import IndexDictionary
 from .hidden_words import HIDDEN_FEATURES, HiddenWord, Listener, no_hidden_word
 from .processing import Pair
+from .readings import read_senses
 
 SENSE_FEATURES = 36 + HIDDEN_FEATURES
 PAIR_FEATURES = 12
@@ -41,7 +42,7 @@ class Evidence(NamedTuple):
         word: The written word, or the one that a coinage holds.
         candidates: The written word's senses, and then the hidden words'.
         pairs: The cross-encoder's input for each.
-        features: `(candidates, SENSE_FEATURES)`.
+        features: `(candidates, SENSE_FEATURES)`, and then those of `read_senses` if the model has a sense head.
         pair_features: `(candidates, candidates, PAIR_FEATURES)`.
         pair_mask: Which two candidates may be the answer together, `(candidates, candidates)`.
         clues: What confirms an answer. The paper's method has none.
@@ -93,6 +94,8 @@ class EvidenceReader:
             unmeasured = torch.zeros(len(candidates), 0), torch.zeros(*pair_mask.shape, 0)
             return Evidence(word, candidates, pairs, *unmeasured, pair_mask, None)
         features, pair_features, clues = self._measure(word, candidates, listener, hidden, chances, same)
+        if config.sense_head:
+            features = torch.cat([features, read_senses(self.model, units, index, candidates)], dim=1)
         return Evidence(word, candidates, pairs, features, pair_features, pair_mask, clues)
 
     def listen(self, units: Sequence[Unit], index: int) -> Listener:

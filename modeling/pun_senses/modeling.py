@@ -13,12 +13,14 @@ from transformers.utils import ModelOutput, can_return_tuple
 from ..core.hub_files import encoder_options
 from ..core.layers import IGNORED, MASKED, mean_loss, pool_words
 from ..core.modeling import EncoderStates, TropesPreTrainedModel
+from ..core.sense_head import SenseHead
 from ..runtime.tuned_encoder import tune_encoder, with_modules
 from .configuration import FIRST_MEANING, LANGUAGE_MODEL, MATCHER, SECOND_MEANING, PunGlossConfig
 from .evidence import PAIR_FEATURES, SENSE_FEATURES
 from .memory import MEMORY_FEATURES
 from .pipeline import PunInterpretationPipeline
 from .processing import PunGlossProcessor
+from .readings import READING_FEATURES
 
 
 @dataclass
@@ -46,9 +48,9 @@ class PairHead(nn.Module):
 
     def __init__(self, config: PunGlossConfig) -> None:
         super().__init__()
-        width = config.head_width
+        width, readings = config.head_width, READING_FEATURES * bool(config.sense_head)
         self.sense = nn.Sequential(
-            nn.Linear(SENSE_FEATURES + MEMORY_FEATURES + 2, 2 * width),
+            nn.Linear(SENSE_FEATURES + readings + MEMORY_FEATURES + 2, 2 * width),
             nn.GELU(),
             nn.Dropout(config.head_dropout),
             nn.Linear(2 * width, width + 1),
@@ -82,6 +84,8 @@ class PunGlossForPunInterpretation(TropesPreTrainedModel):
         self.classifier = nn.Linear(config.encoder_config.hidden_size, 1)
         self.word_classifier = nn.Linear(config.encoder_config.hidden_size, 1, bias=False)
         self.pair_heads = nn.ModuleList(PairHead(config) for _ in range(config.head_members))
+        if config.sense_head:
+            self.sense_head = SenseHead(config.language_model_config.hidden_size, **config.sense_head)
         self.post_init()
 
     @classmethod

@@ -66,8 +66,8 @@ def taggers(tagger):
         ("basicbert", "PRICES SOARED IN THE SPRING.", "SOARED"),
         ("basicbert", "Hopes of a Deal Evaporate", "Evaporate"),
         miss("basicbert", "Time is money.", "money"),
-        miss("basicbert", "Argument is war.", "war"),
-        miss("basicbert", "They kicked the can down the road.", "kicked"),
+        ("basicbert", "Argument is war.", "war"),
+        ("basicbert", "They kicked the can down the road.", "kicked"),
         ("fast", "He attacked her argument.", "attacked"),
         ("fast", "Her anger evaporated.", "evaporated"),
     ],
@@ -82,13 +82,62 @@ def test_a_metaphor_is_marked(taggers, model, text, word):
         ("basicbert", "The dog attacked the postman.", "attacked"),
         ("basicbert", "The water evaporated in the sun.", "evaporated"),
         miss("basicbert", "The nation is at war.", "war"),
-        miss("basicbert", "The plane took off at noon.", "took"),
-        miss("fast", "The dog attacked the postman.", "attacked"),
+        ("basicbert", "The plane took off at noon.", "took"),
+        ("basicbert", "The cook spilled the beans on the floor.", "spilled"),
+        ("fast", "The dog attacked the postman.", "attacked"),
         ("fast", "The water evaporated in the sun.", "evaporated"),
     ],
 )
 def test_a_literal_use_is_not(taggers, model, text, word):
     assert word not in words(taggers[model](text))
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "expected"),
+    [
+        ("He ate like a wolf.", "wolf", {"kind": "direct", "signal": "like", "source_domain": "ANIMAL"}),
+        ("The wind whispered in the trees.", "whispered", {"kind": "personification", "signal": None}),
+        ("Her anger boiled over.", "boiled", {"kind": "indirect", "target_domain": "EMOTION"}),
+        ("We have come to a crossroads in our marriage.", "crossroads", {"source_domain": "JOURNEY"}),
+    ],
+)
+def test_an_image_is_salient_and_has_its_facets(tagger, text, word, expected):
+    found = {one["word"]: one for one in tagger(text)}
+
+    assert {key: found[word][key] for key in expected} == expected
+    assert found[word]["salience"] > 0.5
+
+
+@pytest.mark.parametrize(
+    ("text", "unit"),
+    [
+        ("Her anger boiled over.", ("phrasal verb", "boil over")),
+        ("He finally spilled the beans about it.", ("idiom", "spill the beans")),
+        ("They kicked the can down the road.", ("idiom", "kick the can down the road")),
+    ],
+)
+def test_a_units_words_are_tied_together(tagger, text, unit):
+    found = [one for one in tagger(text) if one["unit"]]
+
+    assert [(one["unit"]["kind"], one["unit"]["lemma"]) for one in found] == [unit] * 2
+    assert min(one["salience"] for one in found) >= 0.3
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "paraphrase", "basic", "contextual"),
+    [
+        ("He finally grasped the idea.", "grasped", "understood", "grasp%2:35:00::", "grasp%2:31:00::"),
+        ("Prices soared.", "soared", "rose", "soar%2:38:00::", "soar%2:38:01::"),
+        ("Corruption is a cancer on the city.", "cancer", "plague", "cancer%1:26:00::", None),
+    ],
+)
+def test_a_metaphor_is_explained(text, word, paraphrase, basic, contextual):
+    found = tropes.analyze(text, find="metaphors", explain=True)["metaphors"]
+
+    explanation = next(one["explanation"] for one in found if one["word"] == word)
+    assert paraphrase in words(explanation["paraphrases"])
+    assert explanation["basic_sense"]["sense_key"] == basic
+    assert (explanation["contextual_sense"] or {}).get("sense_key") == contextual
 
 
 def test_analyze_gives_what_the_pipeline_gives(tagger):
@@ -184,3 +233,24 @@ def test_a_pun_on_sound_gets_its_hidden_word(explainer):
     result = explainer(BAKER)
 
     assert (result["kind"], [sense["lemma"] for sense in result["senses"]]) == ("heterographic", ["knead", "need"])
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "lemmas"),
+    [
+        ("My cat thinks this box is purrfect.", "purrfect", ["purr", "perfect"]),
+        ("The dancing programmer had a good algorithm.", "algorithm", ["algorithm", "rhythm"]),
+    ],
+)
+def test_a_coinage_or_a_word_that_holds_another_gets_both(explainer, text, word, lemmas):
+    assert [sense["lemma"] for sense in explainer({"text": text, "word": word})["senses"]] == lemmas
+
+
+def test_analyze_confirms_a_pun_within_prose_and_no_mere_metaphor():
+    plain = "The bakery's profits crumbled. The doctor took a culture from the wound. "
+
+    (pun,) = tropes.analyze(f"{PLAIN * 10}{plain}{BAKER} {PLAIN * 10}")["puns"]
+
+    assert pun["word"] == "kneaded"
+    assert "baker" in words(pun["senses"][0]["support"])
+    assert pun["senses"][1]["support"]

@@ -205,9 +205,9 @@ def family(concreteness=(1.0, -0.5, -1.0)):
 @pytest.mark.parametrize(
     ("chances", "use", "expected"),
     [
-        ([0.1, 0.8, 0.1], "indirect", (RISING, FLYING)),
-        ([0.6, 0.3, 0.1], "indirect", (RISING, FLYING)),
-        ([0.98, 0.01, 0.01], "indirect", (None, FLYING)),
+        ([0.1, 0.8, 0.1], "worn", (RISING, FLYING)),
+        ([0.6, 0.3, 0.1], "worn", (RISING, FLYING)),
+        ([0.98, 0.01, 0.01], "worn", (None, FLYING)),
         ([0.6, 0.3, 0.1], "direct", (None, FLYING)),
         ([0.6, 0.3, 0.1], "literal", (FLYING, None)),
     ],
@@ -219,8 +219,15 @@ def test_a_metaphor_never_has_its_basic_sense_as_the_contextual_one(chances, use
     assert (reason is None) == (None not in expected)
 
 
+def test_a_faint_figurative_sense_is_chosen_only_if_it_has_no_rival():
+    alone, rivalled = ([0.9, 0.08, 0.02], [0.86, 0.07, 0.07])
+
+    assert contrast(family(), np.array(alone), use="image", least=0.3)[:2] == (RISING, FLYING)
+    assert contrast(family(), np.array(rivalled), use="image", least=0.3)[:2] == (None, FLYING)
+
+
 def test_no_basic_sense_is_guessed_among_abstract_ones():
-    pair = contrast(family((-1.2, -0.5, -1.0)), np.array([0.1, 0.8, 0.1]), use="indirect", least=0.3)
+    pair = contrast(family((-1.2, -0.5, -1.0)), np.array([0.1, 0.8, 0.1]), use="worn", least=0.3)
 
     assert pair[:2] == (RISING, None)
 

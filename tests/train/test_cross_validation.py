@@ -8,6 +8,7 @@ import torch
 from transformers import pipeline
 
 from tropes.core.delta import DELTA_FILE, LowRank, read_delta, write_delta
+from tropes.core.loading import load_model, load_pipeline
 from tropes.eval.results_file import read_results
 from tropes.eval.scoring.dispatch import evaluate_model
 from tropes.eval.semeval import read_semeval
@@ -64,7 +65,7 @@ def test_dann_saves_each_fold_as_it_ends_and_resumes(tmp_path, corpora, tiny_enc
     assert list(locator.processor.senses("sank")) == ["sink%2:35:00::", "sink%2:35:01::"]
 
 
-def test_the_model_that_ships_may_be_the_mean_of_some_folds(tmp_path, corpora, tiny_encoder, few_written):
+def test_the_model_that_ships_may_go_on_from_the_mean_of_some_folds(tmp_path, corpora, tiny_encoder, few_written):
     few = dict.fromkeys(
         ("written_pairs", "near_misses", "prose", "swapped", "dev_prose", "fold_prose", "test_prose"), 2
     )
@@ -80,7 +81,9 @@ def test_the_model_that_ships_may_be_the_mean_of_some_folds(tmp_path, corpora, t
     members = [read_delta(path)[0]["classifier.weight"] for path in run.glob(f"members/*/{DELTA_FILE}")]
     model, scores = pipeline("pun-location", model=str(run)).model, evaluate_model(str(run), data=corpora)
     assert not torch.equal(*members)
-    assert torch.allclose(model.classifier.weight, sum(members) / 2)
+    mean = read_delta(run / "prepared/mean" / DELTA_FILE)[0]["classifier.weight"]
+    assert torch.allclose(mean, sum(members) / 2, atol=1e-4)
+    assert not torch.equal(model.classifier.weight, mean)
     assert 0 < model.config.possible_threshold <= model.config.threshold
     assert model.processor.phonemes("bass")[-1] == "EY"
     assert "4 of the ten folds" in scores["note"]
@@ -113,6 +116,23 @@ def test_cues_get_the_weights_that_tell_hidden_words_from_none():
     weights = fit_weights([hearing(True), hearing(False), Hearing({"": {"none": 1}}, [])])
 
     assert 1.2 * weights["cost"] < weights["none"] < 0.2 * weights["cost"]
+
+
+def test_pun_gloss_borrows_a_sense_head_and_keeps_its_index(tmp_path, corpora, tiny_encoder, tiny_senses):
+    data = {"folds": 0, "unseen_folds": 0, "semcor_words": 0, "sense_model": str(tiny_senses)}
+    data |= dict.fromkeys(("matcher", "language_model"), str(tiny_encoder))
+    recipe = load_recipe("pun-gloss", encoder=str(tiny_encoder), **QUICK, epochs=1, data=data)
+
+    pun_gloss.train(recipe, corpora, tmp_path / "run")
+
+    explainer, lender = load_pipeline(tmp_path / "run", dtype="float32"), load_model(tiny_senses)
+    torch.testing.assert_close(explainer.model.sense_head.state_dict(), lender.sense_head.state_dict())
+    assert len(explainer.processor.index) == len(lender.processor.index)
+    evidence = explainer.reader.read(read_units("The boat was on sale"), 4)
+    words = [one.word for one in evidence.candidates]
+    assert {"sale", "sail"} <= set(words)
+    for word in ("sale", "sail"):  # The last feature is twice a sense's chance among those of its word.
+        assert evidence.features[[one == word for one in words], -1].sum().item() == pytest.approx(2, abs=1e-4)
 
 
 def test_pun_gloss_folds_remember_their_training_puns_alone(tmp_path, corpora, tiny_encoder, monkeypatch):

@@ -12,11 +12,12 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from tropes.core.layers import MASKED
+from tropes.core.sense_head import FIELDS
 from tropes.eval.meaning_corpora import Link
 from tropes.lexicon.sense_index import Sense, SenseIndex
 from tropes.metaphor_senses.candidates import source_senses
 from tropes.metaphor_senses.contrast import family_inputs
-from tropes.metaphor_senses.heads import EXTENDED, FIELDS, LITERAL, SOURCE
+from tropes.metaphor_senses.heads import EXTENDED, LITERAL, SOURCE
 from tropes.metaphor_senses.paraphrases import prior
 from tropes.runtime.batching import pad
 from tropes.train.metaphor_senses.fitting import by_size, minimise, reset, ridge

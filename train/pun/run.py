@@ -26,7 +26,7 @@ from tropes.train.engine.fast_encoder import FrozenStates
 from tropes.train.engine.loop import fit, processes
 from tropes.train.engine.outcome import Outcome
 from tropes.train.engine.recipe import Recipe, section
-from tropes.train.engine.run_folder import RunRecord, once, prepare_model, read_json, run_once, update_config
+from tropes.train.engine.run_folder import RunRecord, once, prepare_model, run_once, update_config
 from tropes.train.pun.averaging import average_deltas
 from tropes.train.pun.data import (
     Passage,
@@ -158,23 +158,28 @@ class _Run:
         ]
         if left := [path.stem for path in parts if not path.exists()]:
             raise ValueError(f"The final model is the mean of the folds' models. Run {', '.join(left)} first.")
+        mean, rank = self.prepared / "mean", int(_AVERAGE_RANK * self.recipe.lora_rank)
         if processes().is_main_process:
-            members = [self.output / "members" / path.stem for path in parts]
-            average_deltas(members, folder, rank=int(_AVERAGE_RANK * self.recipe.lora_rank))
+            average_deltas([self.output / "members" / path.stem for path in parts], mean, rank=rank)
         processes().wait_for_everyone()
-        return read_json(parts[0])["outcome"]
+        outcome = self._fit(self.rows, trained := folder / "checkpoints/trained", seed=self.recipe.seed, mean=str(mean))
+        if processes().is_main_process:
+            average_deltas([trained], folder, rank=rank)  # Its updates are larger by one run's rank.
+        processes().wait_for_everyone()
+        return outcome
 
-    def _fit(self, rows: Sequence[Row], folder: Path, *, seed: int) -> Outcome:
-        settings = self.settings
+    def _fit(self, rows: Sequence[Row], folder: Path, *, seed: int, mean: str = "") -> Outcome:
+        """Go on from the warm-up, or from the `mean` of the folds."""
+        settings, start = self.settings, mean or self.warmed_up
         sources = [
             Source.of([self.texts[row["id"]] for row in rows]),
             Source.of(self._near_misses(rows), settings.near_misses),
             Source(self.written_in_context, settings.written_pairs),
             Source.of(self.written_plain, settings.written_pairs // 4),
             Source.of(self.prose_texts, settings.prose),
-            Source.of(self.hard_prose, settings.hard_prose),
+            Source.of(self._hard_prose(start, turn=1 if mean else 0), settings.hard_prose),
         ]
-        recipe = replace(self.recipe, start_from=self.warmed_up, seed=seed)
+        recipe = replace(self.recipe, start_from=start, seed=seed)
         return self._train(recipe, sources, folder)
 
     def _train(self, recipe: Recipe, sources: Sequence[Source], folder: Path) -> Outcome:
@@ -258,16 +263,17 @@ class _Run:
         ]
         return prepare_model(self.prepared / "warm-up", partial(self._train, recipe, sources))
 
-    @cached_property
-    def hard_prose(self) -> list[PunText]:
-        """The prose that the warmed-up model most takes for puns."""
-        if not self.warmed_up or not self.settings.hard_prose:
+    def _hard_prose(self, model: str, *, turn: int) -> list[PunText]:
+        """The prose that a model most takes for puns. Each turn searches other sentences."""
+        settings = self.settings
+        if not model or not settings.hard_prose:
             return []
 
         def mine() -> list[str]:
-            texts = [text for text in self.prose_texts if len(text.units) <= _JOKE_UNITS][: self.settings.mined_prose]
-            texts += random.Random(0).sample(self.fiction, min(self.settings.fiction, len(self.fiction)))
-            ranked = sorted(zip(Judge(self.warmed_up).score_texts(texts), texts, strict=True), reverse=True)
-            return [text.as_text() for _, text in ranked[: self.settings.hard_prose * self.recipe.epochs]]
+            short = [text for text in self.prose_texts if len(text.units) <= _JOKE_UNITS]
+            texts = short[turn * settings.mined_prose :][: settings.mined_prose] or short
+            texts += random.Random(turn).sample(self.fiction, min(settings.fiction, len(self.fiction)))
+            ranked = sorted(zip(Judge(model).score_texts(texts), texts, strict=True), reverse=True)
+            return [text.as_text() for _, text in ranked[: settings.hard_prose * self.recipe.epochs]]
 
-        return [PunText(read_units(text)) for text in once(self.prepared / "hard_prose.json", mine)]
+        return [PunText(read_units(text)) for text in once(self.prepared / f"hard_prose{turn or ''}.json", mine)]

@@ -38,6 +38,7 @@ class GlossData:
     kind: str = ""
     semcor_words: int = 7000
     written_puns: int = 0
+    sense_model: str = ""
     semcor_batch_tokens: int = 1500
     matcher: str = "sentence-transformers/all-MiniLM-L6-v2"
     language_model: str = "FacebookAI/roberta-base"

@@ -10,7 +10,8 @@ import torch
 from tqdm.auto import tqdm
 from transformers import set_seed
 
-from tropes.core.loading import load_pipeline
+from tropes.core.loading import load_model, load_pipeline
+from tropes.core.sense_head import SIZES
 from tropes.eval.labelled.sources import is_own_data
 from tropes.eval.semcor import read_semcor
 from tropes.eval.semeval import Row
@@ -23,7 +24,7 @@ from tropes.train.engine.adapters import start_model
 from tropes.train.engine.cross_validation import HeldOut, cross_validate, plan_folds
 from tropes.train.engine.loop import fit, processes
 from tropes.train.engine.outcome import Outcome
-from tropes.train.engine.recipe import Recipe, section
+from tropes.train.engine.recipe import Recipe, change_recipe, section
 from tropes.train.engine.run_folder import RunRecord, once, prepare_model, run_once
 from tropes.train.pun_senses.data import ExplainedPun, GlossData, pun_examples, read_rows, semcor_examples
 from tropes.train.pun_senses.hidden import fit_weights, gather_hearings
@@ -90,7 +91,20 @@ class _Run:
     def _start(self, recipe: Recipe) -> Any:
         set_seed(recipe.seed)
         companions = {"matcher": self.settings.matcher, "language_model": self.settings.language_model}
-        return start_model(PunGlossForPunInterpretation, recipe, [row["text"] for row in self.rows], **companions)
+        name = "" if recipe.start_from else self.settings.sense_model
+        lender = load_model(name, "metaphor-senses", with_parts=False) if name else None
+        if lender:
+            sizes = {key: getattr(lender.config, key) for key in SIZES}
+            recipe = change_recipe(recipe, {"model": {"sense_head": sizes}})
+        model = start_model(PunGlossForPunInterpretation, recipe, [row["text"] for row in self.rows], **companions)
+        if lender:
+            if (base := lender.config.base_encoder) != self.settings.language_model:
+                raise ValueError(f"The recipe's data.sense_model reads {base}, and so must its data.language_model.")
+            model.sense_head.load_state_dict(lender.sense_head.state_dict())
+        if model.config.sense_head:
+            model.sense_head.requires_grad_(False)
+            model.processor.own_index = (lender or model).processor.index  # The head's tables go by its rows.
+        return model
 
     @cached_property
     def pretrained(self) -> str:
