@@ -15,7 +15,7 @@ from transformers import Pipeline
 
 from ..runtime.batching import BATCH_TOKENS, map_batches
 from ..runtime.devices import named_device
-from ..runtime.processes import one_thread_if_forked, without_cached
+from ..runtime.processes import one_thread_if_forked, without_cached, without_collections
 from ..text.document import Document, as_document
 from ..text.findings import Json, Metaphor, Pun
 
@@ -203,6 +203,7 @@ class TropesPipeline(Pipeline):
         return [self.postprocess(document, **options) for document in documents]
 
     @torch.inference_mode()
+    @without_collections()
     def _run(
         self, documents: Sequence[Document], options: Options, batch_size: int | None, progress: Progress | None
     ) -> None:

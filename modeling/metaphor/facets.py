@@ -1,9 +1,12 @@
 """What BasicBERT says of a word beside its score. Each facet is a small head on the same encoder pass."""
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from ..runtime.fast_linear import side_by_side
 from ..text.findings import KINDS
 from .configuration import BasicBertConfig
 
@@ -55,7 +58,9 @@ class Facets(nn.ModuleDict):
         self.sizes = [size for _, size in sizes]
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return torch.cat([facet(inputs) for facet in self.values()], dim=-1).float()
+        facets = cast(list[Facet], list(self.values()))
+        hidden = side_by_side([facet.dense for facet in facets], inputs)
+        return torch.cat([facet.output(F.gelu(own)) for facet, own in zip(facets, hidden, strict=True)], dim=-1).float()
 
     def apart(self, logits: Tensor) -> dict[str, Tensor]:
         """Divide what `forward` gave by facet."""

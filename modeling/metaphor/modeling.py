@@ -15,6 +15,7 @@ from ..core.layers import IGNORED, VectorTable, mean_loss, pool_words
 from ..core.modeling import TropesPreTrainedModel
 from ..core.processing import Tokens
 from ..runtime.batching import map_batches, pad
+from ..runtime.fast_linear import side_by_side
 from ..runtime.tuned_encoder import PackedEncoder
 from ..text.language import likely_language
 from .configuration import POS_TAGS, BasicBertConfig
@@ -74,7 +75,7 @@ class Comparison(nn.Module):
             return self.dense(torch.cat([contextual, other, counts], dim=-1))
         # Linear as the paper has it, `other` could add only a bias a word, and would contrast nothing.
         features = [contextual, other, projected * other, (projected - other).abs(), counts]
-        return F.gelu(self.dense(torch.cat(features, dim=-1)))
+        return F.gelu(side_by_side([self.dense], torch.cat(features, dim=-1))[0])
 
 
 class BasicBertForMetaphorDetection(TropesPreTrainedModel):
@@ -233,7 +234,7 @@ class BasicBertForMetaphorDetection(TropesPreTrainedModel):
 
     def project(self, hidden: Tensor) -> Tensor:
         """Bring encoder states into the space of the tables, where every vector has the same length."""
-        return F.layer_norm(self.projection(hidden), (self.config.table_width,))
+        return F.layer_norm(side_by_side([self.projection], hidden)[0], (self.config.table_width,))
 
     @torch.no_grad()
     def encode_alone(self, words: Sequence[Tokens], *, first: int, last: int) -> Tensor:

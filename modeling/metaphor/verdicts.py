@@ -30,9 +30,11 @@ class Verdict(NamedTuple):
 
 def judge(model: Any, output: Any, word_rows: Tensor, kept: Sequence[tuple[range, list[Word]]]) -> list[list[Verdict]]:
     """Return the verdicts on a batch, given for each of its rows the places that are wanted and their words."""
-    config = model.config
+    config = model.config  # Its attributes are slow to read, so they are read once.
+    has_pos, has_novelty, has_distance = config.has_pos, config.has_novelty, config.use_basic_mip
+    is_english, lemma = "en" in config.languages, model.processor.lemma
     rows = [row for row, (places, _) in enumerate(kept) for _ in places]
-    where = rows, [place for places, _ in kept for place in places]
+    where = torch.tensor(rows), torch.tensor([place for places, _ in kept for place in places])
     columns = (
         model.scores(output.logits),
         output.pos_logits.argmax(dim=-1),
@@ -45,7 +47,7 @@ def judge(model: Any, output: Any, word_rows: Tensor, kept: Sequence[tuple[range
     for word, score, tag, novelty, distance, counts in zip(
         words, *(one[where].tolist() for one in columns), strict=True
     ):
-        pos = POS_TAGS[tag] if config.has_pos else None
+        pos = POS_TAGS[tag] if has_pos else None
         findings.append(
             Metaphor(
                 word=word.text,
@@ -53,9 +55,9 @@ def judge(model: Any, output: Any, word_rows: Tensor, kept: Sequence[tuple[range
                 end=word.end,
                 score=score,
                 pos=pos,
-                novelty=novelty if config.has_novelty else None,
-                lemma=model.processor.lemma(word.text, pos if "en" in config.languages else None),
-                contrast=Contrast(round(distance, 3) if config.use_basic_mip else None, *counts),
+                novelty=novelty if has_novelty else None,
+                lemma=lemma(word.text, pos if is_english else None),
+                contrast=Contrast(round(distance, 3) if has_distance else None, *counts),
             )
         )
     facets = output.get("facets")
@@ -72,7 +74,7 @@ def _with_facets(model: Any, findings: list[Metaphor], logits: Tensor) -> Iterat
     config, facets = model.config, model.facets.apart(logits.cpu())
     priors = model.processor.domain_priors([one.lemma for one in findings], config.source_domains)
     sources = (facets["source"] + config.lexicon_weight * priors).softmax(dim=-1).topk(_SOURCE_DOMAINS)
-    targets = [*config.target_domains, None]
+    names, targets = config.source_domains, [*config.target_domains, None]
     for one, hint in zip(findings, facets["pun"][:, 0].tolist() if "pun" in facets else (), strict=False):
         one.pun_hint = hint
     kinds, direct = facets["kind"].softmax(dim=-1), KINDS.index("direct")
@@ -88,7 +90,7 @@ def _with_facets(model: Any, findings: list[Metaphor], logits: Tensor) -> Iterat
     ):
         one.salience, one.kind = salience, KINDS[kind]
         if one.has_content or one.pos == "PROPN":
-            one.source_domains = list(map(DomainScore, map(config.source_domains.__getitem__, numbers), chances))
-            one.source_domain = config.source_domains[numbers[0]] if chances[0] >= _LEAST_SOURCE else None
+            one.source_domains = list(map(DomainScore, map(names.__getitem__, numbers), chances))
+            one.source_domain = names[numbers[0]] if chances[0] >= _LEAST_SOURCE else None
             one.target_domain = targets[target] if chance >= _LEAST_TARGET else None
         yield Verdict(one, *ties)

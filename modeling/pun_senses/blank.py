@@ -1,6 +1,7 @@
 """What a masked language model expects in a pun word's place."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,13 +18,13 @@ _UNLIKELY = -20.0
 class _SomePlaces(nn.Module):
     """An encoder that hands on a few tokens' states in the precision of the head, which is spared all the others."""
 
-    def __init__(self, encoder: nn.Module, places: slice, dtype: torch.dtype) -> None:
+    def __init__(self, encoder: nn.Module, places: tuple[list[int], list[int]], dtype: torch.dtype) -> None:
         super().__init__()
         self.encoder, self.places, self.dtype = encoder, places, dtype
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor, **_: Any) -> BaseModelOutputWithPooling:
         hidden = self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
-        return BaseModelOutputWithPooling(last_hidden_state=hidden[:, self.places].to(self.dtype))
+        return BaseModelOutputWithPooling(last_hidden_state=hidden[self.places][None].to(self.dtype))
 
 
 class Blank:
@@ -32,16 +33,15 @@ class Blank:
     def __init__(self, model: Any, units: Sequence[Unit], index: int) -> None:
         self.model, self.units, self.index = model, units, index
         self.processor = model.processor.companions["language_model"]
-        self._log_chances: dict[int, np.ndarray] = {}
 
     def fits(self, words: Sequence[str]) -> list[float]:
         """Return each word's log chance. One of several tokens has that of its first, less a charge for the rest."""
-        return self._fits(words, self._expected(1)[0]) if words else []
+        return self._fits(words, self._expected[0]) if words else []
 
     def pair_fits(self, pairs: Sequence[str]) -> list[float]:
         """Return the log chance of each two words, in a blank that is as wide."""
         sides = zip(*map(str.split, pairs), strict=True)
-        fits = [self._fits(words, self._expected(2)[place]) for place, words in enumerate(sides)]
+        fits = [self._fits(words, self._expected[1 + place]) for place, words in enumerate(sides)]
         return [max(first + second, _UNLIKELY) for first, second in zip(*fits, strict=True)]
 
     def best_fit(self, words: Sequence[str]) -> float:
@@ -54,16 +54,15 @@ class Blank:
         fits = [max(chance - 4 * (len(one) - 1), _UNLIKELY) for chance, one in zip(chances, tokens, strict=True)]
         return list(map(max, fits[0::2], fits[1::2]))
 
-    def _expected(self, masks: int) -> np.ndarray:
-        """The log chances of so many tokens in the word's place, `(masks, vocabulary)`."""
-        if masks not in self._log_chances:
-            tokens = [one[:6] for one in self.processor.tokenize(spell_units(self.units))]
-            tokens[self.index] = (self.processor.tokenizer.mask_token_id,) * masks
-            inputs = self.processor.collate_tokens([tokens])
-            inputs = {name: inputs[name].to(self.model.device) for name in ("input_ids", "attention_mask")}
-            whole, first = self.model.language_model, 1 + sum(map(len, tokens[: self.index]))
-            dtype = whole.get_output_embeddings().weight.dtype
-            narrowed = _SomePlaces(whole.base_model, slice(first, first + masks), dtype)
-            logits = with_modules(whole, **{whole.base_model_prefix: narrowed})(**inputs).logits[0]
-            self._log_chances[masks] = logits.float().log_softmax(dim=-1).cpu().numpy()
-        return self._log_chances[masks]
+    @cached_property
+    def _expected(self) -> np.ndarray:
+        """The log chances of one token in the word's place, and then of each of two, `(3, vocabulary)`."""
+        tokens = [one[:6] for one in self.processor.tokenize(spell_units(self.units))]
+        before, mask, after = tokens[: self.index], self.processor.tokenizer.mask_token_id, tokens[self.index + 1 :]
+        inputs = self.processor.collate_tokens([[*before, (mask,) * masks, *after] for masks in (1, 2)])
+        inputs = {name: inputs[name].to(self.model.device) for name in ("input_ids", "attention_mask")}
+        whole, first = self.model.language_model, 1 + sum(map(len, before))
+        places = [0, 1, 1], [first, first, first + 1]
+        narrowed = _SomePlaces(whole.base_model, places, whole.get_output_embeddings().weight.dtype)
+        logits = with_modules(whole, **{whole.base_model_prefix: narrowed})(**inputs).logits[0]
+        return logits.float().log_softmax(dim=-1).cpu().numpy()

@@ -1,6 +1,9 @@
-"""What it takes to carry a loaded model into another process."""
+"""What a loaded model asks of its process, and what it takes to carry one into another."""
 
+import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 
 import torch
@@ -21,3 +24,15 @@ def one_thread_if_forked() -> None:
     """Call before any product. A forked process lacks its parent's threads, and would wait for them for ever."""
     if os.getpid() != _IMPORTED_IN:
         torch.set_num_threads(1)
+
+
+@contextmanager
+def without_collections() -> Iterator[None]:
+    """Hold the garbage collector off. Findings make no cycles, but have it walk all of torch's objects often."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
