@@ -22,15 +22,17 @@ from .pun.gate import passes, read_gate
 from .pun.pipeline import PunLocationPipeline
 from .pun_senses.confirming import keep_confirmed
 from .pun_senses.pipeline import PunInterpretationPipeline
+from .pun_text import report_puns
 from .runtime.processes import one_thread_if_forked, without_cached
 from .runtime.sharing import WeightPool
 from .text.document import Document, as_document
-from .text.findings import Explanation, Json
+from .text.findings import Explanation, Json, PunMeaning
 from .text.language import foreign_language
 
 logger = logging.getLogger(__name__)
 
 TROPES = ("metaphors", "puns")
+_NOT_ASKED = "In running prose, a possible pun gets its meanings only with the option explain."
 
 
 class _Choice(NamedTuple):
@@ -148,7 +150,7 @@ class Analyzer:
                 self._own_domains.annotate(documents)
         if "puns" in wanted:
             self._set_gates(documents, pun_threshold, has_metaphors="metaphors" in wanted)
-            self._find_puns(documents, pun_threshold, partial(advance, len(wanted) - 1))
+            self._find_puns(documents, pun_threshold, partial(advance, len(wanted) - 1), explain=explain)
         if explain:
             self.explain(documents, progress=partial(advance, len(wanted)))
 
@@ -206,14 +208,25 @@ class Analyzer:
         for document, own in zip(documents, read, strict=True):
             document.pun_gate = read_gate(own, is_open=is_open)
 
-    def _find_puns(self, documents: Sequence[Document], threshold: float | None, progress: Progress) -> None:
+    def _find_puns(
+        self, documents: Sequence[Document], threshold: float | None, progress: Progress, *, explain: bool
+    ) -> None:
         if any(passes(document.pun_gate, 0, len(document.text)) for document in documents):
             self.pun_pipeline.annotate(documents, threshold=threshold, progress=progress)
+        # In running prose, explaining the near misses would take longer than all the rest.
+        in_prose = [one for one in documents if one.pun_gate and not (one.pun_gate.is_open or explain)]
+        spared = [(document, document.possible_puns) for document in in_prose]
+        for document in in_prose:
+            document.possible_puns = []
         if any(document.puns or document.possible_puns for document in documents):
             self.gloss_pipeline.annotate(documents)
             if self.gloss_pipeline.model.config.confirms and threshold != 0:
                 for document in documents:
                     keep_confirmed(document)
+        for document, possible in spared:
+            for pun in possible:
+                pun.meaning = PunMeaning(reason=_NOT_ASKED)
+            report_puns(document, document.puns, possible=document.possible_puns + possible)
         progress(1.0)
 
     def _load(self, model: _Choice, **options: Any) -> Any:

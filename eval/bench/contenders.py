@@ -3,6 +3,7 @@
 This file is run as a script and imports nothing heavy at the top, so that a cold start is each contender's own.
 """
 
+import gc
 import json
 import statistics
 import sys
@@ -89,6 +90,7 @@ def measure(job: Job) -> dict[str, float]:
     first_result = time.time() - job["started"]
     latencies = [_seconds(run, [one]) for one in job["warm_up"][1 : 1 + _LATENCY_SAMPLES]]
     run(job["warm_up"][1 + _LATENCY_SAMPLES :] + job.get("jokes", []))  # Those make an analysis load all its models.
+    gc.collect()  # What loading left behind is no part of the rate.
     if job.get("one_by_one"):  # Puns differ so much in their number of senses that a median needs many.
         times = [_seconds(run, [one]) for one in job["inputs"]]
         seconds, latencies = sum(times), latencies + times

@@ -56,6 +56,8 @@ class TropesPipeline(Pipeline):
 
     model_type: str
     task_name: str
+    is_reentrant = False
+    """Whether several threads may be in `_forward` at once."""
     options: tuple[str, ...]
     _load_tokenizer = _load_processor = _load_image_processor = _load_feature_extractor = False
     _load_video_processor = False
@@ -210,20 +212,17 @@ class TropesPipeline(Pipeline):
         one_thread_if_forked()
         cuts = [self._cut(document) for document in documents]
         pieces = [piece for own in cuts for piece in own]
-        sizes = [piece.size for piece in pieces]
-        done, total = 0, sum(sizes)
-
-        def run(batch: list[Any]) -> Iterable[Any]:
-            nonlocal done
-            results = self._forward(batch)
-            done += sum(piece.size for piece in batch)
-            if progress:
-                progress(done / total)
-            return results
-
         self._before_batches(pieces)
-        max_tokens = BATCH_TOKENS if self.device.type == "cpu" else _GPU_BATCH_TOKENS
-        results = iter(map_batches(run, pieces, sizes, max_tokens=max_tokens, max_items=batch_size))
+        answers = map_batches(
+            self._forward,
+            pieces,
+            [piece.size for piece in pieces],
+            max_tokens=BATCH_TOKENS if self.device.type == "cpu" else _GPU_BATCH_TOKENS,
+            max_items=batch_size,
+            side_by_side=self.is_reentrant and getattr(self.runner.encoder, "is_compiled", False),
+            progress=progress,
+        )
+        results = iter(answers)
         for document, own in zip(documents, cuts, strict=True):
             self._add_findings(document, own, list(islice(results, len(own))), options)
 

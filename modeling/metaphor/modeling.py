@@ -251,13 +251,13 @@ class BasicBertForMetaphorDetection(TropesPreTrainedModel):
 
         return torch.stack(map_batches(run, words, [len(word) + 2 for word in words]))
 
-    def remember_words(self, words: Sequence[Tokens], *, first: int, last: int) -> None:
+    def remember_words(self, words: Sequence[Tokens], *, first: int, last: int) -> list[Tensor]:
         """Encode words that the tables lack. `forward` does so by itself, but in smaller, slower batches."""
-        if len(self._lone_words) > _CACHED_WORDS:
-            self._lone_words = {}
-        if new := [word for word in dict.fromkeys(words) if word not in self._lone_words]:
+        known = self._lone_words = self._lone_words if len(self._lone_words) <= _CACHED_WORDS else {}
+        if new := [word for word in dict.fromkeys(words) if word not in known]:
             vectors = self._estimate(new) if self._estimate else self.encode_alone(new, first=first, last=last)
-            self._lone_words.update(zip(new, vectors.cpu(), strict=True))
+            known.update(zip(new, vectors.cpu(), strict=True))
+        return [known[word] for word in words]
 
     def tuned(self, *, cached: bool = False) -> Self:
         stand_in = super().tuned(cached=cached)
@@ -335,8 +335,7 @@ class BasicBertForMetaphorDetection(TropesPreTrainedModel):
                 self._lone_words = {}  # The encoder has moved since the last batch.
             words = [tuple(input_ids[row][word_mask[row, word]].tolist()) for row, word in unknown.nonzero().tolist()]
             first, last = input_ids[0, [0, int(attention_mask[0].sum()) - 1]].tolist()
-            self.remember_words(words, first=first, last=last)
-            vectors[unknown] = torch.stack([self._lone_words[word] for word in words]).to(vectors.device)
+            vectors[unknown] = torch.stack(self.remember_words(words, first=first, last=last)).to(vectors.device)
         return vectors
 
     def _summed_loss(

@@ -41,6 +41,7 @@ class MetaphorPipeline(TropesPipeline):
 
     model_type = "basicbert"
     task_name = "metaphor-detection"
+    is_reentrant = True
     options = ("threshold", "is_split_into_words")
 
     def postprocess(self, document: Document, **options: Any) -> list[Json]:

@@ -93,11 +93,11 @@ class BasicBertProcessor(TropesProcessor):
 
     def lemma(self, word: str, pos: str | None) -> str:
         """Return a word's dictionary form, in lower case."""
-        if len(self._lemmas) > _CACHED_LEMMAS:
+        if len(known := self._lemmas) > _CACHED_LEMMAS:
             self._lemmas = {}
-        if (word, pos) not in self._lemmas:
-            self._lemmas[word, pos] = lemmatize(normalize(word).lower(), pos, self._has_word)
-        return self._lemmas[word, pos]
+        if (word, pos) not in known:
+            known[word, pos] = lemmatize(normalize(word).lower(), pos, self._has_word)
+        return known[word, pos]
 
     @property
     def inventory(self) -> Inventory:

@@ -52,6 +52,7 @@ class PunLocationPipeline(TropesPipeline):
 
     model_type = "dann"
     task_name = "pun-location"
+    is_reentrant = True
     options = ("threshold", "assume_pun", "is_split_into_words", "return_attention")
 
     def postprocess(self, document: Document, **options: Any) -> list[Json]:

@@ -27,6 +27,26 @@ class _SomePlaces(nn.Module):
         return BaseModelOutputWithPooling(last_hidden_state=hidden[self.places][None].to(self.dtype))
 
 
+class _FewRows(nn.Module):
+    """A linear layer for a few rows and a whole vocabulary. On AMD's processors, this order is six times as fast."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        self.linear = linear
+
+    def forward(self, states: Tensor) -> Tensor:
+        outputs = (self.linear.weight @ states[0].T).T[None]
+        return outputs if self.linear.bias is None else outputs + self.linear.bias
+
+
+def _with_few_rows(module: nn.Module, linear: nn.Linear) -> nn.Module:
+    """Return a stand-in for a module, with that layer in place of a linear one that it holds."""
+    if module is linear:
+        return _FewRows(linear)
+    holders = {name: child for name, child in module.named_children() if linear in child.modules()}
+    return with_modules(module, **{name: _with_few_rows(child, linear) for name, child in holders.items()})
+
+
 class Blank:
     """A text with one word left out."""
 
@@ -63,6 +83,7 @@ class Blank:
         inputs = {name: inputs[name].to(self.model.device) for name in ("input_ids", "attention_mask")}
         whole, first = self.model.language_model, 1 + sum(map(len, before))
         places = [0, 1, 1], [first, first, first + 1]
-        narrowed = _SomePlaces(whole.base_model, places, whole.get_output_embeddings().weight.dtype)
-        logits = with_modules(whole, **{whole.base_model_prefix: narrowed})(**inputs).logits[0]
+        output = whole.get_output_embeddings()
+        narrowed = _SomePlaces(whole.base_model, places, output.weight.dtype)
+        logits = _with_few_rows(with_modules(whole, **{whole.base_model_prefix: narrowed}), output)(**inputs).logits[0]
         return logits.float().log_softmax(dim=-1).cpu().numpy()

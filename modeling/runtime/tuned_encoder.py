@@ -123,6 +123,7 @@ class PackedEncoder(nn.Module):
         super().__init__()
         self.embeddings = encoder.embeddings
         self.layers: Sequence[Any] = layers
+        self.is_compiled = bool(layers) and isinstance(layers[0], CompiledLayer)
         # Registered, so that `parameters` lists all that is still the original's.
         plain = [layer for layer in layers if isinstance(layer, EncoderLayer)]
         self.norms = nn.ModuleList(norm for layer in plain for norm in (layer.first_norm, layer.second_norm))
@@ -149,7 +150,7 @@ class PackedEncoder(nn.Module):
 
     def transform(self, hidden: Tensor, real: Tensor, *, tap: int | None = None) -> tuple[Tensor, Tensor | None]:
         """Run the layers on `(tokens, width)`. Return their output, and the states after `tap` of them."""
-        if self.layers and isinstance(self.layers[0], CompiledLayer):
+        if self.is_compiled:
             return run_layers(self.layers, hidden, real.sum(dim=1).tolist(), tap=tap)
         groups, tapped = length_groups(real), None
         for number, layer in enumerate(self.layers):

@@ -1,9 +1,11 @@
+from types import SimpleNamespace
+
 import pytest
 
 import tropes
 from tropes.pun.gate import read_gate
 from tropes.text.document import Document
-from tropes.text.findings import Metaphor, PunGate
+from tropes.text.findings import Metaphor, Pun, PunGate
 
 PLAIN = "The committee met on Tuesday and approved the budget for the new library.\n"
 JOKE = "The sailor got a boat in the sail.\n"
@@ -59,3 +61,17 @@ def test_a_plain_text_loads_no_pun_model_unless_the_threshold_is_lowered(tiny_ba
     assert (analyzer(PLAIN)["puns"], analyzer(PLAIN, pun_threshold=0.99)["puns"], loaded) == ([], [], [])
     analyzer(PLAIN, pun_threshold=0.1)
     assert loaded == ["dann"]
+
+
+@pytest.mark.parametrize("explain", [False, True])
+def test_a_near_miss_in_prose_is_explained_only_on_request(
+    tiny_basicbert, tiny_pun_gloss, tiny_wordnet, monkeypatch, explain
+):
+    analyzer = tropes.Analyzer(model=tiny_basicbert, gloss_model=tiny_pun_gloss, wordnet=tiny_wordnet)
+    near_miss = Pun(word="sail", start=SAIL, end=SAIL + 4, score=0.5)
+    monkeypatch.setattr(type(analyzer.metaphor_pipeline), "annotate", lambda _, one, **__: hinted(one[0], {"sail": 1}))
+    analyzer.pun_pipeline = SimpleNamespace(annotate=lambda one, **_: one[0].possible_puns.append(near_miss))
+
+    (possible,) = analyzer(JOKE + PLAIN * 9, explain=explain)["possible_puns"]
+
+    assert (len(possible["senses"]), "explain" in (possible["reason"] or "")) == (2 * explain, not explain)

@@ -1,6 +1,8 @@
 import os
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
@@ -11,6 +13,7 @@ from torch.nn import functional as F
 from transformers import AutoModel, AutoTokenizer
 
 from tropes.metaphor.lone_words import LoneWordEstimate
+from tropes.runtime.batching import map_batches
 from tropes.runtime.devices import has_onednn
 from tropes.runtime.fast_linear import (
     CalibratedLinear,
@@ -109,3 +112,40 @@ def test_a_new_word_is_estimated_from_the_words_of_the_table():
     estimate = LoneWordEstimate(embeddings, words[:500], vectors[:500])
 
     assert torch.allclose(estimate(words[500:]), F.layer_norm(vectors[500:], (16,)), atol=0.05)
+
+
+@pytest.fixture
+def two_threads():
+    before = torch.get_num_threads()
+    torch.set_num_threads(2)
+    yield
+    torch.set_num_threads(before)
+
+
+def test_batches_side_by_side_keep_their_order_and_torchs_threads(two_threads):
+    seen, shares = set(), []
+
+    def run(batch):
+        seen.add((torch.get_num_threads(), torch.is_inference_mode_enabled()))
+        return [-item for item in batch]
+
+    results = map_batches(run, range(1, 30), range(1, 30), max_tokens=30, side_by_side=True, progress=shares.append)
+
+    assert results == [-item for item in range(1, 30)]
+    assert seen == {(1, True)}
+    assert (shares, shares[-1]) == (sorted(shares), 1)
+    assert ThreadPoolExecutor().submit(torch.get_num_threads).result() == torch.get_num_threads() == 2
+
+
+def test_a_failing_batch_stops_the_others(two_threads):
+    started = []
+
+    def run(batch):
+        started.append(batch)
+        time.sleep(0.01)
+        raise MemoryError
+
+    with pytest.raises(MemoryError):
+        map_batches(run, range(500), [1] * 500, max_items=1, side_by_side=True)
+
+    assert len(started) < 500
