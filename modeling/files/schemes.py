@@ -120,6 +120,7 @@ def _split(path: Path, text: str) -> list[Line]:
 
 
 def _readings(source: str, lines: Sequence[Line]) -> list[Scheme]:
+    assignments = sum(bool(_ASSIGNMENT.search("".join(cells[:1]))) for _, cells in lines)
     lines = [(number, _cells(cells)) for number, cells in lines if not regex.match(r"#.|sep=", "".join(cells[:1]))]
     lines = [(number, cells) for number, cells in lines if _LETTER.search("".join(cells))]
     if header := _find_header(lines):
@@ -131,7 +132,7 @@ def _readings(source: str, lines: Sequence[Line]) -> list[Scheme]:
     if len(rows) > 2 and _is_foreign_header(rows):
         rows = rows[1:]
     readings, errors = [], []
-    for layout in _layouts(rows):
+    for layout in [rows] if assignments >= len(rows) else _layouts(rows):
         try:
             readings.append(_from_rows(source, layout))
         except ValueError as error:

@@ -133,3 +133,9 @@ def test_any_scheme_survives_any_layout_and_any_text_gives_a_scheme_or_a_cause(t
             assert all(name and words for one in read(tmp_path, noise) for name, words in one.items())
         except ValueError as error:
             assert "domains.csv" in str(error), noise  # noqa: PT017
+
+
+def test_a_colon_makes_a_name_whatever_is_in_capitals(tmp_path):
+    found = read(tmp_path, "WAR: BATTLE, ARMY\nDisease: sick, germ")
+
+    assert found == [{"WAR": ["battle", "army"], "DISEASE": ["sick", "germ"]}]
