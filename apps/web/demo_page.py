@@ -17,7 +17,7 @@ MAX_UPLOAD = "20mb"
 EXAMPLES = (
     "The minister attacked the report and buried its findings under a mountain of excuses.",
     "The dog attacked the postman and buried a bone under the hedge.",
-    "The electrician was arrested, but the police never charged him.",
+    "The astronaut broke up with her because he needed space.",
     "The baker worked all night because he kneaded the money.",
 )
 

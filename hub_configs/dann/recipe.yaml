@@ -1,6 +1,6 @@
 encoder: FacebookAI/roberta-base
 seed: 0
-epochs: 2
+epochs: 4
 batch_tokens: 512
 learning_rate: 0.0005
 head_learning_rate: 0.0005
@@ -12,14 +12,14 @@ precision: int8
 data:
   unseen_folds: 0
   average_folds: true
-  warm_up_epochs: 1
-  written_pairs: 450
-  near_misses: 600
-  prose: 300
-  hard_prose: 550
-  mined_prose: 3000
-  fiction: 2500
-  swapped: 700
+  warm_up_epochs: 2
+  written_pairs: 500
+  near_misses: 450
+  prose: 250
+  hard_prose: 400
+  mined_prose: 5000
+  fiction: 5000
+  swapped: 400
   neighbour_share: 0.08
   dev_prose: 3000
   test_prose: 2000

@@ -52,7 +52,7 @@ models:
     corpora: [semeval, vua, semcor, written, wordnet, cmudict]
     always: [written, wordnet, cmudict]
     examples:
-      - The electrician was arrested, but the police never charged him.
+      - The astronaut broke up with her because he needed space.
       - The baker worked all night because he kneaded the money.
       - The meeting starts at nine and ends before lunch.
     corpus_limits:

@@ -51,7 +51,7 @@ logger = logging.getLogger(__name__)
 _JOKE_UNITS = 28
 _ENOUGH_DEV_TEXTS = 20
 _NEIGHBOUR_UNITS = 12
-_AVERAGE_RANK = 2.5
+_AVERAGE_RANK = 2
 """Times `lora_rank`. A single model has twice that, with its warm-up."""
 
 
@@ -142,7 +142,7 @@ class _Run:
         return part | {"threshold": self._threshold(judge, self.settings.fold_prose, turn=held_out.folds[0] // 2)}
 
     def train_final(self, folder: Path) -> LocationPart:
-        """Train on every fold or average the folds' models, and set the thresholds on dev prose and tuning pairs."""
+        """Train on every fold, perhaps from the mean of the folds' models, and set the thresholds on dev prose and tuning pairs."""
         is_mean = self.settings.average_folds
         outcome = self._average(folder) if is_mean else self._fit(self.rows, folder, seed=self.recipe.seed)
         judge = Judge(folder)
@@ -158,7 +158,7 @@ class _Run:
         ]
         if left := [path.stem for path in parts if not path.exists()]:
             raise ValueError(f"The final model is the mean of the folds' models. Run {', '.join(left)} first.")
-        mean, rank = self.prepared / "mean", int(_AVERAGE_RANK * self.recipe.lora_rank)
+        mean, rank = self.prepared / "mean", _AVERAGE_RANK * self.recipe.lora_rank
         if processes().is_main_process:
             average_deltas([self.output / "members" / path.stem for path in parts], mean, rank=rank)
         processes().wait_for_everyone()
