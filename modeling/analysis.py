@@ -18,12 +18,12 @@ from .lexicon.wordnet import WordNetNotFoundError, fetch_wordnet, load_wordnet
 from .metaphor.own_domains import Domains, OwnDomains, WordVectors, bundled_lexicon, load_scheme
 from .metaphor.pipeline import MetaphorPipeline
 from .metaphor_senses.pipeline import MetaphorInterpretationPipeline
-from .pun.gate import passes, read_gate
+from .pun.gate import doubt_names, passes, read_gate
 from .pun.pipeline import PunLocationPipeline
 from .pun_senses.confirming import keep_confirmed
 from .pun_senses.pipeline import PunInterpretationPipeline
 from .pun_text import report_puns
-from .runtime.processes import one_thread_if_forked, without_cached
+from .runtime.processes import give_back_memory, one_thread_if_forked, without_cached
 from .runtime.sharing import WeightPool
 from .text.document import Document, as_document
 from .text.findings import Explanation, Json, PunMeaning
@@ -213,10 +213,12 @@ class Analyzer:
     ) -> None:
         if any(passes(document.pun_gate, 0, len(document.text)) for document in documents):
             self.pun_pipeline.annotate(documents, threshold=threshold, progress=progress)
-        # In running prose, explaining the near misses would take longer than all the rest.
-        in_prose = [one for one in documents if one.pun_gate and not (one.pun_gate.is_open or explain)]
-        spared = [(document, document.possible_puns) for document in in_prose]
+        in_prose = [one for one in documents if one.pun_gate and not one.pun_gate.is_open]
         for document in in_prose:
+            doubt_names(document)
+        # In running prose, explaining the near misses would take longer than all the rest.
+        spared = [] if explain else [(document, document.possible_puns) for document in in_prose]
+        for document, _ in spared:
             document.possible_puns = []
         if any(document.puns or document.possible_puns for document in documents):
             self.gloss_pipeline.annotate(documents)
@@ -231,11 +233,13 @@ class Analyzer:
 
     def _load(self, model: _Choice, **options: Any) -> Any:
         one_thread_if_forked()
+        give_back_memory()
         pipeline = load_pipeline(model.name, model.model_type, **self._placement, **options)
         # The plain encoders stand beside the tuned ones only to be saved, and take four times their memory.
         pipeline.model._modules = pipeline.runner._modules
         self._weights.adopt(pipeline.runner)
         gc.collect()
+        give_back_memory()
         return pipeline
 
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 
+from ..pun_text import report_puns
 from ..text.document import Document
 from ..text.findings import PunGate
 from ..text.function_words import is_content_word
@@ -39,3 +40,9 @@ def passes(gate: PunGate | None, start: int, end: int) -> bool:
 def second_opinion(gate: PunGate | None, start: int, end: int, score: float) -> float:
     """Return the locator's score for a span, raised if the gate agrees."""
     return score * _AGREED_ODDS / (1 + score * (_AGREED_ODDS - 1)) if gate and has_cue(gate, start, end) else score
+
+
+def doubt_names(document: Document) -> None:
+    """Make the puns on names possible ones. The locator reads no capitals, so it takes a rare name for a coinage."""
+    names = [pun for pun in document.puns if pun.word.istitle()]
+    report_puns(document, [pun for pun in document.puns if pun not in names], possible=document.possible_puns + names)

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 import tropes
-from tropes.pun.gate import read_gate
+from tropes.pun.gate import doubt_names, read_gate
 from tropes.text.document import Document
 from tropes.text.findings import Metaphor, Pun, PunGate
 
@@ -75,3 +75,12 @@ def test_a_near_miss_in_prose_is_explained_only_on_request(
     (possible,) = analyzer(JOKE + PLAIN * 9, explain=explain)["possible_puns"]
 
     assert (len(possible["senses"]), "explain" in (possible["reason"] or "")) == (2 * explain, not explain)
+
+
+def test_a_pun_on_a_name_is_only_possible():
+    puns = [Pun(word=word, start=start, end=start + 4, score=0.99) for start, word in enumerate(["Sail", "sale"])]
+    document = Document(JOKE, puns=puns)
+
+    doubt_names(document)
+
+    assert (document.possible_puns, document.puns) == (puns[:1], puns[1:])
