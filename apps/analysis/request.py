@@ -1,11 +1,12 @@
 """Checks what `tropes analyze` is to read and write, and only then loads the models and starts a run."""
 
+import gc
 import logging
 import os
 import sys
 from collections import Counter
-from collections.abc import Collection, Sequence
-from contextlib import closing, suppress
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from shlex import quote
@@ -134,7 +135,7 @@ def _open_output(
 
 
 def _lead(request: Request, settings: Settings, layout: Layout, sources: list[Source]) -> Counter[str]:
-    with reserved(request.output):
+    with reserved(request.output), _lasting_objects():
         from tropes.text.document import Document
         from tropes_apps.analysis import shards
         from tropes_apps.analysis.annotator import Annotator
@@ -156,6 +157,17 @@ def _lead(request: Request, settings: Settings, layout: Layout, sources: list[So
         run(batches)
         shards.dismiss()
     return run.tally
+
+
+@contextmanager
+def _lasting_objects() -> Iterator[None]:
+    """Spare the garbage collector what is made here. Imports make a million objects that stay to the end."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _assist(request: Request, settings: Settings) -> None:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from importlib import import_module
 from pathlib import Path
 
 from tropes.files.reading import MAX_FILE_BYTES, MEGABYTE, check_size, decode, read_text
@@ -13,7 +14,6 @@ from tropes_apps.readers.prose.epub import epub_text
 from tropes_apps.readers.prose.html import html_text, mhtml_text
 from tropes_apps.readers.prose.markdown import markdown_text
 from tropes_apps.readers.prose.odt import odt_text
-from tropes_apps.readers.prose.pdf import pdf_text
 from tropes_apps.readers.prose.rtf import rtf_text
 from tropes_apps.readers.prose.subtitles import subtitle_text
 from tropes_apps.readers.rows import table_batches
@@ -25,7 +25,7 @@ _BINARY_READERS: dict[str, Callable[[Path], str]] = {
     ".docx": docx_text,
     ".epub": epub_text,
     ".odt": odt_text,
-    ".pdf": pdf_text,
+    ".pdf": lambda path: import_module("tropes_apps.readers.prose.pdf").pdf_text(path),  # Its library is slow to load.
     ".rtf": lambda path: rtf_text(path.read_bytes(), source=str(path)),
     **dict.fromkeys((".mht", ".mhtml"), lambda path: mhtml_text(path.read_bytes(), source=str(path))),
 }

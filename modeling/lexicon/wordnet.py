@@ -4,6 +4,7 @@ import io
 import logging
 import os
 import re
+import sys
 import warnings
 import zipfile
 from functools import cache, cached_property, lru_cache
@@ -23,6 +24,7 @@ WAYS_OUT = (
 _PARTS_OF_SPEECH = ("noun", "verb", "adj", "adv")
 _NEEDED = [name for pos in _PARTS_OF_SPEECH for name in (f"data.{pos}", f"index.{pos}", f"{pos}.exc")]
 _DOWNLOAD_SECONDS = 5
+_NLTK_NAMES = ("wordnet31", "wordnet31.zip", "wordnet", "wordnet.zip")
 
 
 class WordNetNotFoundError(OSError):
@@ -72,10 +74,14 @@ def synset_of(wordnet: Any, sense_key: str) -> Any:
 
 def find_wordnet() -> Path | None:
     """Return the database in NLTK's data or among the system's files, if there is one."""
+    if "nltk" not in sys.modules:  # Its import takes a second, and these places head its path.
+        own = [*filter(None, os.environ.get("NLTK_DATA", "").split(os.pathsep)), "~/nltk_data"]
+        usual = [Path(folder, "corpora", name).expanduser() for name in _NLTK_NAMES[:2] for folder in own]
+        if found := next(filter(None, map(_database_in, usual)), None):
+            return found
     import nltk
 
-    names = ("wordnet31", "wordnet31.zip", "wordnet", "wordnet.zip")
-    places = [Path(folder, "corpora", name) for name in names for folder in nltk.data.path]
+    places = [Path(folder, "corpora", name) for name in _NLTK_NAMES for folder in nltk.data.path]
     return next(filter(None, map(_database_in, [*places, *map(Path, SYSTEM_FOLDERS)])), None)
 
 

@@ -161,9 +161,10 @@ class PunMeaning:
 
 
 class PunGate(NamedTuple):
-    """Where the words start that a metaphor model takes for possible puns, and whether the rest is to be read too."""
+    """Where a metaphor model suspects puns, by which logits, and whether the rest is to be read too."""
 
     cues: list[int]
+    hints: list[float]
     is_open: bool
 
 

@@ -39,7 +39,8 @@ class TopicVectors:
             return np.random.default_rng(zlib.crc32(name.encode())).normal(size=512)
 
         topics = [[f"<{topic}>" for topic, own in TOPICS.items() if word in own.split()] for word in words]
-        vectors = np.array([sum(map(direction, [word, *own])) for word, own in zip(words, topics, strict=True)])
+        names = [[word, *(own or [f"<{word}>"])] for word, own in zip(words, topics, strict=True)]
+        vectors = np.array([sum(map(direction, own)) for own in names])
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 

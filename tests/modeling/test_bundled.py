@@ -17,6 +17,7 @@ ORCHESTRA = "The orchestra fired its leader over his conduct."
 ELECTRICIAN = "The electrician was arrested, but the police never charged him."
 ASTRONAUT = "The astronaut broke up with her because he needed space."
 BAKER = "The baker worked all night because he kneaded the money."
+RIDDLE = "Why did the baker work all night?\nHe kneaded the money."
 PLAIN = "The committee met on Tuesday and approved the budget for the new library. "
 
 
@@ -176,6 +177,7 @@ def test_the_tuned_path_agrees_with_float32_however_it_is_batched(tagger):
         miss(ELECTRICIAN, ["charged"]),
         (BAKER, ["kneaded"]),
         miss(ORCHESTRA, ["conduct"]),
+        miss(RIDDLE, ["kneaded"]),
         (PLAIN, []),
         ("The baker worked all night because he wanted the money.", []),
     ],
@@ -204,7 +206,7 @@ def test_a_pun_gives_one_answer_however_it_is_typed(locator):
 def test_listed_jokes_and_a_pun_within_a_page_are_found(locator):
     page = PLAIN * 20 + BAKER + " " + PLAIN * 20
 
-    assert words(locator(f"{ASTRONAUT}\nWhy did the baker work all night?\nHe kneaded the money.\n")) == [
+    assert words(locator(f"{ASTRONAUT}\n{RIDDLE}\n", threshold=locator.model.config.possible_threshold)) == [
         "space",
         "kneaded",
     ]

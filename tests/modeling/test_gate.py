@@ -1,3 +1,4 @@
+from math import exp
 from types import SimpleNamespace
 
 import pytest
@@ -33,24 +34,28 @@ def hinted(document, hints):
     ],
 )
 def test_prose_is_read_at_its_cues_and_jokes_are_read_whole(text, hint, expected):
-    assert read_gate(hinted(Document(text), {"sail": hint})) == expected
+    gate = read_gate(hinted(Document(text), {"sail": hint}))
+
+    assert (gate.cues, gate.is_open) == expected
+    assert gate.hints == [hint] * len(gate.cues)
 
 
 def test_the_locator_reads_only_what_is_cued(tiny_dann):
-    document = Document(PLAIN + JOKE + PLAIN, pun_gate=PunGate([len(PLAIN) + 4], is_open=False))
+    document = Document(PLAIN + JOKE + PLAIN, pun_gate=PunGate([len(PLAIN) + 4], [1], is_open=False))
 
     tropes.Analyzer(pun_model=tiny_dann).pun_pipeline.annotate([document], threshold=0.0)
 
     assert [len(PLAIN) <= pun.start < len(PLAIN + JOKE) for pun in document.puns] == [True]
 
 
-def test_a_cue_raises_the_odds_fourfold(tiny_dann):
-    documents = [Document(JOKE, pun_gate=PunGate(cues, is_open=True)) for cues in ([], [SAIL])]
+@pytest.mark.parametrize(("hint", "added"), [(2, 1.5), (60, 4.5)])
+def test_a_cue_raises_the_odds_by_its_strength_up_to_a_limit(tiny_dann, hint, added):
+    documents = [Document(JOKE, pun_gate=PunGate(cues, [hint], is_open=True)) for cues in ([], [SAIL])]
 
     tropes.Analyzer(pun_model=tiny_dann).pun_pipeline.annotate(documents, threshold=0.0)
 
     alone, agreed = (one.puns[0].score / (1 - one.puns[0].score) for one in documents)
-    assert agreed == pytest.approx(4 * alone)
+    assert agreed == pytest.approx(exp(added) * alone)
 
 
 def test_a_plain_text_loads_no_pun_model_unless_the_threshold_is_lowered(tiny_basicbert, monkeypatch):

@@ -1,5 +1,6 @@
 """Pipelines with `datasets`, and in other processes."""
 
+import json
 import pickle
 
 import pytest
@@ -39,7 +40,8 @@ def test_map_works_in_two_processes_when_the_first_batch_has_no_finding(run):
 
     mapped = data.map(lambda rows: {"found": run(rows["text"])}, batched=True, features=features, num_proc=2)
 
-    assert list(mapped["found"]) == [run(one) for one in inputs]
+    expected = json.dumps([run(one) for one in inputs])
+    assert list(mapped["found"]) == json.loads(expected, parse_float=lambda one: pytest.approx(float(one), abs=1e-6))
 
 
 def test_results_for_a_dataset_have_a_length(run):

@@ -142,7 +142,7 @@ class _Run:
         return part | {"threshold": self._threshold(judge, self.settings.fold_prose, turn=held_out.folds[0] // 2)}
 
     def train_final(self, folder: Path) -> LocationPart:
-        """Train on every fold, perhaps from the mean of the folds' models, and set the thresholds on dev prose and tuning pairs."""
+        """Train on every fold, and set the thresholds on dev prose and tuning pairs."""
         is_mean = self.settings.average_folds
         outcome = self._average(folder) if is_mean else self._fit(self.rows, folder, seed=self.recipe.seed)
         judge = Judge(folder)
