@@ -96,6 +96,8 @@ class Vocabulary:
         suggested = {number for base in related for number in self._forms.get(base, ())}
         own = {word, *(base for base, _ in self.index.bases(word))} if len(meaning.words) < 3 else set()
         barred = own.union(meaning.words, (one.lemma for sense in likely for one in self.index.antonyms(sense)))
+        if len(meaning.words) > 1:  # In a whole phrase's place, the language model would be content with "is".
+            barred.update(FUNCTION_WORDS)
 
         def allowed(numbers: Sequence[int] | set[int], count: int) -> list[int]:
             ranked = sorted(numbers, key=lambda number: (-merit[number], number))

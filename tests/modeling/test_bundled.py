@@ -12,6 +12,7 @@ from tropes.core.bundled import bundled_names
 from tropes.lexicon.wordnet import WordNetNotFoundError, load_wordnet
 from tropes.pun_senses.processing import pun_context
 from tropes.pun_text import find_word
+from tropes.text.function_words import FUNCTION_WORDS
 
 ORCHESTRA = "The orchestra fired its leader over his conduct."
 ELECTRICIAN = "The electrician was arrested, but the police never charged him."
@@ -140,6 +141,13 @@ def test_a_metaphor_is_explained(text, word, paraphrase, basic, contextual):
     assert paraphrase in words(explanation["paraphrases"])
     assert explanation["basic_sense"]["sense_key"] == basic
     assert (explanation["contextual_sense"] or {}).get("sense_key") == contextual
+
+
+def test_an_idiom_is_not_paraphrased_by_a_function_word():
+    found = tropes.analyze("At last the reins have been handed over, and he spilled the beans.", explain=True)
+
+    offered = [word for one in found["metaphors"] if one["unit"] for word in words(one["explanation"]["paraphrases"])]
+    assert offered and FUNCTION_WORDS.isdisjoint(offered)
 
 
 def test_analyze_gives_what_the_pipeline_gives(tagger):
