@@ -3,6 +3,7 @@
 `delta.safetensors` holds every tensor outside the encoder under its own name. For each adapted weight of the
 encoder it holds two int8 factors with a scale a row, `NAME.up` and `NAME.down`, and the weight is the base's
 plus `up.T @ down`. The file's metadata lists its tensors and their digest, so that damage cannot go unnoticed.
+Of an int8 table that holds only zeros, because its model never reads it, the metadata has just the shape.
 """
 
 import hashlib
@@ -13,6 +14,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
@@ -42,8 +44,10 @@ def write_delta(folder: Path, *, heads: Mapping[str, Tensor], updates: Mapping[s
         for side, factor in update._asdict().items():
             tensors[f"{name}.{side}"], tensors[f"{name}.{side}_scales"] = quantize_rows(factor)
     tensors = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
-    contents = {"tensors": sorted(tensors), "sha256": _digest(tensors)}
-    save_file(tensors, folder / DELTA_FILE, metadata={"contents": json.dumps(contents)})
+    empty = {name: list(one.shape) for name, one in tensors.items() if one.dtype == torch.int8 and not one.any()}
+    contents = {"tensors": sorted(tensors), "sha256": _digest(tensors), "empty": empty}
+    stored = {name: one for name, one in tensors.items() if name not in empty}
+    save_file(stored, folder / DELTA_FILE, metadata={"contents": json.dumps(contents)})
 
 
 def read_delta(path: Path) -> tuple[dict[str, Tensor], dict[str, LowRank]]:
@@ -53,6 +57,7 @@ def read_delta(path: Path) -> tuple[dict[str, Tensor], dict[str, LowRank]]:
         with safe_open(path, framework="pt") as file:
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
             contents = json.loads((file.metadata() or {}).get("contents", "{}"))
+        tensors |= {name: torch.zeros(shape, dtype=torch.int8) for name, shape in contents.get("empty", {}).items()}
     except (SafetensorError, ValueError) as error:
         raise CheckpointError(f"{path} is damaged ({error}). {way_out}") from error
     factors = [name.rpartition(".")[0] for name in tensors if name.startswith(_ENCODER)]

@@ -39,7 +39,7 @@ def facet_inputs(alone: Tensor, middle: Tensor, last: Tensor, verdicts: Tensor, 
 
 
 class Facet(nn.Module):
-    """One hidden layer."""
+    """One hidden layer. `Facets` runs those of all its facets as one product."""
 
     def __init__(self, inputs: int, width: int, outputs: int) -> None:
         super().__init__()

@@ -48,5 +48,5 @@ def second_opinion(gate: PunGate | None, start: int, end: int, score: float) -> 
 
 def doubt_names(document: Document) -> None:
     """Make the puns on names possible ones. The locator reads no capitals, so it takes a rare name for a coinage."""
-    names = [pun for pun in document.puns if pun.word.istitle()]
-    report_puns(document, [pun for pun in document.puns if pun not in names], possible=document.possible_puns + names)
+    names, others = ([pun for pun in document.puns if pun.word.istitle() == side] for side in (True, False))
+    report_puns(document, others, possible=document.possible_puns + names)

@@ -121,7 +121,7 @@ def test_each_pin_fits_the_corpus_and_not_a_cut_copy(data, corpus, file):
     whole = sources.find_pinned(data, file, corpus).read_bytes()
 
     assert file.matches(whole)
-    assert not file.matches(whole[:-80])
+    assert not file.matches(whole.rstrip(b' \r\n"]}')[:-20])
 
 
 def test_the_check_does_not_depend_on_encoding_quotes_or_line_ends():

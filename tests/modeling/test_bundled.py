@@ -9,6 +9,7 @@ from transformers import pipeline
 
 import tropes
 from tropes.core.bundled import bundled_names
+from tropes.eval.results_file import results_folder
 from tropes.lexicon.wordnet import WordNetNotFoundError, load_wordnet
 from tropes.pun_senses.processing import pun_context
 from tropes.pun_text import find_word
@@ -47,6 +48,7 @@ def words(findings):
 
 def test_the_weights_fit_their_budget():
     files = [path for name in bundled_names() for path in Path(tropes.pretrained(name)).iterdir()]
+    files += [path for name in bundled_names() for path in results_folder(name).glob("*.safetensors")]  # Twins' heads.
 
     assert 10e6 < sum(path.stat().st_size for path in files) < 55e6
 
@@ -219,6 +221,11 @@ def test_listed_jokes_and_a_pun_within_a_page_are_found(locator):
         "kneaded",
     ]
     assert [(one["word"], one["start"]) for one in locator(page)] == [("kneaded", page.index("kneaded"))]
+
+
+@pytest.mark.xfail(strict=True, raises=AssertionError)
+def test_listed_quiet_jokes_are_found_at_the_default_threshold(locator):
+    assert words(locator(f"{ELECTRICIAN}\n{RIDDLE}\n")) == ["charged", "kneaded"]
 
 
 def test_a_pun_on_meaning_gets_its_two_senses(explainer):

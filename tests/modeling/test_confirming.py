@@ -101,6 +101,12 @@ def test_analyze_confirms_unless_the_threshold_is_zero(analyzer):
     [
         ("The yacht was on sale.", "sale", ["sale", "sail"]),
         ("We need more hooksijen.", "hooksijen", ["hook", "oxygen"]),
+        pytest.param(
+            "We need more hooksygen.",
+            "hooksygen",
+            ["hook", "oxygen"],
+            marks=pytest.mark.xfail(strict=True, raises=AssertionError),
+        ),
         ("We need more hook-sijen.", "sijen", ["hook", "oxygen"]),
     ],
 )

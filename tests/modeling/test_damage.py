@@ -14,6 +14,7 @@ from safetensors.torch import load_file, save
 from transformers import AutoModel
 
 import tropes
+from tropes.core.delta import DELTA_FILE, read_delta, write_delta
 from tropes.core.hub_files import is_on_machine, load_base_encoder
 
 RELEASED = Path(__file__).parents[1] / "checkpoints" / "format-1"
@@ -141,3 +142,12 @@ def test_fetching_gets_the_explainers_encoders_before_any_pun_is_met(hub, tiny_d
 
     assert is_on_machine("someone/other")
     assert AutoModel.from_pretrained(explainer, local_files_only=True).processor.companions
+
+
+def test_an_empty_table_takes_no_room_and_comes_back(tmp_path):
+    heads = {"empty": torch.zeros(9000, 128, dtype=torch.int8), "full": torch.ones(2, 3, dtype=torch.int8)}
+
+    write_delta(tmp_path, heads=heads, updates={})
+
+    assert (tmp_path / DELTA_FILE).stat().st_size < 1000
+    torch.testing.assert_close(read_delta(tmp_path / DELTA_FILE)[0], heads)

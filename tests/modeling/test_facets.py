@@ -125,8 +125,11 @@ def test_a_pair_is_the_mean_of_its_models_as_a_delta_and_whole(tiny_basicbert, t
         tagger = load(folder)
         torch.testing.assert_close(tagger.model(**inputs).logits, single(**inputs).logits + 1, atol=1e-4, rtol=0)
         found = tagger(TEXT, threshold=0.0)
-        keys = KEYS[1:]  # Salience also goes by the score.
+        keys = KEYS[1:]  # A fresh word's salience also goes by its score.
         assert [[one[key] for key in keys] for one in found] == [[one[key] for key in keys] for one in expected]
+        plain = [pair for pair in zip(found, expected, strict=True) if pair[0]["novelty"] <= 0 >= pair[1]["novelty"]]
+        saliences = [(one["salience"], other["salience"]) for one, other in plain if not one["unit"]]
+        assert saliences and all(one == pytest.approx(other) for one, other in saliences)
     before = model_identity(tmp_path / "delta")
     (tmp_path / "delta/partner/config.json").write_text("{}")
     assert model_identity(tmp_path / "delta") != before

@@ -73,6 +73,12 @@ def test_a_word_is_heard_as_two():
     [
         ("he missed the boat", 3, ["miss the boat"]),
         ("we are all in the same boat", 6, ["in the same boat"]),
+        pytest.param(
+            "we are all in the very same boat",
+            7,
+            ["in the same boat"],
+            marks=pytest.mark.xfail(strict=True, raises=AssertionError),
+        ),
         ("he missed the last boat", 4, ["miss the boat"]),
         ("the boat that he will never ever again miss", 1, []),
         ("he missed boats", 2, ["miss the boat"]),
